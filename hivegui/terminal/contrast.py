@@ -16,7 +16,8 @@ WHITE, MIN_WHITE_DIFFERENCE = 7, 96
 _LIGHTNESS = np.array([0.114, 0.587, 0.299, 0], np.float32)
 ON_DARK, ON_LIGHT = 0xF0F0F0, 0x202020
 # Lines and blocks make pictures, in which a colour may well match its background.
-_PICTORIAL = np.array([*map(ord, SHAPES)], np.uint32)
+_IS_PICTORIAL = np.zeros(0x110000, np.bool_)
+_IS_PICTORIAL[[*map(ord, SHAPES)]] = True
 
 
 def make_legible(cells: Words, palette: Palette, theme: Colors) -> None:
@@ -32,5 +33,5 @@ def make_legible(cells: Words, palette: Palette, theme: Colors) -> None:
         ink, paper = cells[FOREGROUND].flat[close], cells[BACKGROUND].flat[close]
         # One colour on itself is meant to hide, unless the theme chose one of the two.
         is_hidden = (ink == paper) & (ink != palette.foreground) & (ink != palette.background)
-        close = close[~(is_hidden | np.isin(cells[CODEPOINT].flat[close], _PICTORIAL))]
+        close = close[~(is_hidden | _IS_PICTORIAL.take(cells[CODEPOINT].flat[close]))]
         cells[FOREGROUND].flat[close] = np.where(is_dark[close], ON_DARK, ON_LIGHT)

@@ -12,8 +12,8 @@ ECHO_WRITES = 3
 ECHO_WAIT_S = 0.25
 # With this much output in one frame nobody is reading, and painting gets only a share of the time.
 FLOOD_BYTES = 128 << 10
-FLOOD_SHARE = 0.05
-MAX_FLOOD_FRAME_S = 0.1
+FLOOD_SHARE = 0.1
+MAX_FLOOD_FRAME_S = 0.2
 # A flood that stops for this long may have ended, and its last line is worth a frame.
 FLOOD_PAUSE_S = 0.005
 # Views without the keyboard paint one at a time and leave the rest of the time free, so a key never
