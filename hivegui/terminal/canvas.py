@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from hivegui.terminal.atlas import atlas_for
-from hivegui.terminal.compositor import Look, compose
+from hivegui.terminal.compositor import Look
 from hivegui.terminal.crop import around_cursor
 from hivegui.terminal.metrics import Metrics
 from hivegui.terminal.mirror import Mirror
@@ -77,15 +77,6 @@ class Canvas(QWidget):
     def request(self) -> None:
         if self.on_screen:
             self.pacer.request()
-
-    def expect_echo(self) -> None:
-        """Call it once a key has been sent."""
-        self.pacer.expect_echo()
-        if (picture := self._picture) and (cursor := picture.cursor) and cursor.x in picture.crop.cols:
-            # Between keys the processor's caches go cold, which makes composing three times slower.
-            # A rehearsal warms them while the key is on its way to the program and back.
-            cols = widened(range(cursor.x, cursor.x + 1), picture.crop.cols)
-            compose(atlas_for(self.metrics.face), picture, [cursor.y], cols, self._look(picture))
 
     def mark(self, attribute: int, spans: list[slice]) -> None:
         """Gives an attribute to these cells alone, from the next frame on."""

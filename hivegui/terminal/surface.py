@@ -67,7 +67,7 @@ class Surface(QWidget):
             self._sizer.ask()
         self.typed.emit(data)
         self.worked_in.emit()
-        self._canvas.expect_echo()
+        self._canvas.pacer.expect_echo()
         mirror = self._mirror
         if mirror.viewport.held or mirror.selection.exists:
             mirror.viewport.scroll_to_bottom()
