@@ -1,5 +1,6 @@
 """Which keys each action has: its own, its preset's, or the user's. No key has two meanings."""
 
+import functools
 from collections.abc import Iterable
 
 from PySide6.QtGui import QKeySequence
@@ -65,7 +66,7 @@ class Bindings:
     def hint(self, shortcut: str) -> str:
         if shortcut.startswith(PREFIX):
             return f"{self.hint(self.prefix)}, {self.hint(shortcut.removeprefix(PREFIX))}"
-        return to_qt(shortcut).toString(QKeySequence.SequenceFormat.NativeText)
+        return _native_text(shortcut)
 
     def caps(self, shortcut: str) -> list[str]:
         """The hint, cut into one piece for each key."""
@@ -73,6 +74,11 @@ class Bindings:
             return [self.hint(self.prefix), *self.caps(shortcut.removeprefix(PREFIX))]
         hint = self.hint(shortcut)
         return [KEY_SYMBOLS.get(key, key) for key in (hint if IS_MACOS else split(hint)) if key]
+
+
+@functools.cache
+def _native_text(chord: str) -> str:
+    return to_qt(chord).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def is_plugins(action: str) -> bool:

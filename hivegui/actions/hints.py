@@ -18,7 +18,7 @@ class KeyCaps(QWidget):
 
     def _refresh(self) -> None:
         empty(self._row)
-        self._row.addLayout(keycaps(*self._keymap.keys(self._action_id)))
+        self._row.addWidget(keycaps(*self._keymap.keys(self._action_id)))
 
 
 class KeyTip(QObject):

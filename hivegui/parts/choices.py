@@ -64,7 +64,7 @@ class _Rows(QStyledItemDelegate):
         line.skip(XS)
         if choice.badge:
             line.icon(choice.badge, palette.color("faint"), 14, right=True)
-        line.keycaps(choice.shortcut, palette)
+        line.keycaps(choice.shortcut)
         line.text(choice.note, font(SMALL_TEXT), palette.color("faint"), right=True)
         line.text(
             choice.title,

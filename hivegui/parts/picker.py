@@ -10,9 +10,10 @@ from hivegui.model.fuzzy import search
 from hivegui.model.host import ProjectHandle
 from hivegui.parts.choices import STEPS, Choice, ChoiceList
 from hivegui.parts.sheet import Sheet
+from hivegui.theme.keys import Keys
 from hivegui.theme.theme import Theme
-from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XL, XS, L, M, S, font
-from hivegui.theme.widgets import Glyph, Label, Part, column, keycaps, row, rule, with_role
+from hivegui.theme.tokens import LARGE_TEXT, XL, XS, L, M, S, font
+from hivegui.theme.widgets import Glyph, Label, Part, column, row, rule, with_role
 
 __all__ = ["STEPS", "Choice", "Picker", "best_choices", "key_hint", "project_choice"]
 
@@ -21,7 +22,7 @@ PAGES: dict[int, int] = {Qt.Key.Key_PageUp: -MAX_VISIBLE_CHOICES, Qt.Key.Key_Pag
 
 
 def key_hint(key: str, meaning: str) -> Part:
-    return row(keycaps(key), Label(meaning, "faint", SMALL_TEXT), XS, gap=6)
+    return Keys([key], meaning)
 
 
 def best_choices(query: str, choices: list[Choice]) -> list[Choice]:

@@ -159,7 +159,7 @@ class TitledSheet(Sheet):
 
 
 class SheetLayer(QWidget):
-    """A sheet has the keyboard at once. It is painted in the loop's next turn, and the scrim in the one after.
+    """A sheet has the keyboard at once. The loop's next turn paints it, and the one after that the scrim.
 
     The scrim costs a paint of the whole window, which the sheet need not wait for.
     """

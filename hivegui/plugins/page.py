@@ -1,7 +1,7 @@
 """The page of plugins in Settings: installing one, and a section for each."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -147,14 +147,9 @@ class Section(_Caller):
         self.switch = Switch()
         self.switch.setAccessibleName(f"Enable {plugin.name}")
         self.again = _tool("Start Again", self._ask_to_enable)
-        self.log_button = _tool("Log", lambda: self._show_log(self.log.isHidden()))
+        self.log_button = _tool("Log", lambda: self._show_log(not self._shows_log))
         self.remove = _tool("Remove", self._ask_to_remove)
-        self.log = QPlainTextEdit(readOnly=True, placeholderText="Nothing has been logged.")
-        self.log.setAccessibleName(f"Log of {plugin.name}")
-        self.log.setFont(code_font())
-        self.log.setFixedHeight(LOG_PX)
-        self.log.hide()
-        self.dialogue = Dialogue()
+        self._shows_log = False
         self._fields = column(gap=S, margins=(L, 0, 0, 0))
         self._shapes: list[object] = []
         self._shows: dict[str, Callable[[Value], None]] = {}
@@ -164,10 +159,27 @@ class Section(_Caller):
         )
         top.setStretch(0, 1)
         line = with_role(rule(), "hairline")
-        self.setLayout(column(line, top, self.problem, self.dialogue, self.log, self._fields, gap=M))
+        self._layout = column(line, top, self.problem, self._fields, gap=M)
+        self.setLayout(self._layout)
         self.switch.clicked.connect(self._toggle)
-        self.dialogue.cancelled.connect(self._rest)
         self.settled.connect(lambda: self.describe(self._plugin))
+
+    @cached_property
+    def dialogue(self) -> Dialogue:
+        dialogue = Dialogue()
+        dialogue.cancelled.connect(self._rest)
+        self._layout.insertWidget(self._layout.indexOf(self.problem) + 1, dialogue)
+        return dialogue
+
+    @cached_property
+    def log(self) -> QPlainTextEdit:
+        log = QPlainTextEdit(readOnly=True, placeholderText="Nothing has been logged.")
+        log.setAccessibleName(f"Log of {self._plugin.name}")
+        log.setFont(code_font())
+        log.setFixedHeight(LOG_PX)
+        log.hide()
+        self._layout.insertWidget(self._layout.indexOf(self._fields), log)
+        return log
 
     def describe(self, plugin: Plugin) -> None:
         self._plugin = plugin
@@ -179,7 +191,7 @@ class Section(_Caller):
         self.switch.setChecked(plugin.enabled)
         self.again.setVisible(plugin.state is PluginState.STOPPED)
         self.remove.setVisible(bool(plugin.source))
-        if plugin.state is PluginState.STOPPED or not self.log.isHidden():
+        if plugin.state is PluginState.STOPPED or self._shows_log:
             self._show_log(True)
         self._show_fields()
 
@@ -248,6 +260,7 @@ class Section(_Caller):
                 self.log.setPlainText(text)
                 self.log.moveCursor(QTextCursor.MoveOperation.End)
 
+        self._shows_log = shown
         self.log.setVisible(shown)
         if shown:
             self._host.connection.call(GetPluginLog(self._plugin.name), fill, lambda _: None)

@@ -2,7 +2,7 @@
 
 import functools
 
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from hivegui.actions.context import Context
 from hivegui.model.fetcher import Fetcher
@@ -14,7 +14,7 @@ from hivegui.runs.forms import captioned, group, side_by_side
 from hivegui.runs.view import open_run
 from hivegui.theme.controls import CheckBox, ComboBox, Segmented, SpinBox
 from hivegui.theme.tokens import SMALL_TEXT
-from hivegui.theme.widgets import STRETCH, Label, row
+from hivegui.theme.widgets import STRETCH, Label, column, row
 from hivegui.worktrees.trust import ask_for_trust
 from wire.topics.agents import SHELL
 from wire.topics.blueprints import ListRoles, RoleRecord
@@ -37,25 +37,21 @@ class NewRunSheet(FormSheet):
         ways, goal = Segmented({way: way.title() for way in PROMISES}), PromptField("Goal", LINES)
         ways.setAccessibleName("Start from")
         goal.setPlaceholderText("What should be achieved? Shift+Enter adds a line.")
-        projects, agents, roles, parallel = ComboBox(), ComboBox(), ComboBox(), SpinBox(0, MOST_AT_ONCE)
+        projects, agents, parallel = ComboBox(), ComboBox(), SpinBox(0, MOST_AT_ONCE)
         plan = QLineEdit(placeholderText="Optional: a planner writes the plan")
         check = QLineEdit(placeholderText="The project's, or one such as pytest -q")
         team = CheckBox("Team: a reviewer judges each task, and QA the whole")
         parallel.setSpecialValueText("Default")
-        parallel.setFixedHeight(check.sizeHint().height())
-        blueprints, promise = (
-            BlueprintFields(project.host, blueprint),
-            Label("", "faint", SMALL_TEXT, wrap=True),
-        )
-        parts = {
-            PLAN: group(captioned("Plan file", plan), team),
-            BLUEPRINT: blueprints,
-            LEAD: group(captioned("The lead's role", roles)),
-        }
+        # It takes the height of the field beside it.
+        parallel.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Ignored)
+        promise = Label("", "faint", SMALL_TEXT, wrap=True)
+        # The other ways get their fields when they are first chosen.
+        parts: dict[str, QWidget] = {PLAN: group(captioned("Plan file", plan), team)}
+        slot = column(parts[PLAN])
         fields = (
             row(ways, STRETCH),
             goal,
-            *parts.values(),
+            slot,
             side_by_side(captioned("Project", projects), captioned("Agent", agents)),
             side_by_side(captioned("Check", check), captioned("Tasks at once", parallel), share=3),
             promise,
@@ -64,7 +60,7 @@ class NewRunSheet(FormSheet):
         self.setMaximumWidth(580)
         self.ways, self.goal, self.projects, self.agents, self.plan = ways, goal, projects, agents, plan
         self.check, self.parallel, self.team = check, parallel, team
-        self.blueprints, self.roles, self._parts, self._promise = blueprints, roles, parts, promise
+        self._parts, self._slot, self._promise, self._first_blueprint = parts, slot, promise, blueprint
         self._context, self._host, self._drafts = context, project.host, context.windows.drafts
         self._roles = Fetcher(self._host, self, lambda: ListRoles(self._project.id), self._list_roles)
         for each in context.hosts.outline:
@@ -80,6 +76,14 @@ class NewRunSheet(FormSheet):
         goal.left.connect(self.finished)
         goal.textChanged.connect(self._keep_draft)
         self._drafts.read(DRAFT, self._take_draft)
+
+    @functools.cached_property
+    def blueprints(self) -> BlueprintFields:
+        return BlueprintFields(self._host, self._first_blueprint)
+
+    @functools.cached_property
+    def roles(self) -> ComboBox:
+        return ComboBox()
 
     def submit(self) -> None:
         if self._project.id not in self._host.projects:
@@ -126,6 +130,10 @@ class NewRunSheet(FormSheet):
         self.complain("")
         self.ways.show_value(way)
         self._promise.setText(PROMISES[way])
+        if way not in self._parts:
+            made = self.blueprints if way == BLUEPRINT else group(captioned("The lead's role", self.roles))
+            self._parts[way] = made
+            self._slot.addWidget(made)
         for each, part in self._parts.items():
             part.setVisible(each == way)
         if way == BLUEPRINT:

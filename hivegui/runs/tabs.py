@@ -27,10 +27,10 @@ class TabbedSheet(Sheet):
         self.tab = ""
         self.tabs = Segmented({name: name.title() for name in makers})
         self.tabs.setAccessibleName("Page")
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
         self.tabs.chosen.connect(self.show_tab)
         for number, each in enumerate(self.tabs.buttons.values(), 1):
             each.setToolTip(f"Press {number}")
-            each.setMinimumWidth(each.sizeHint().width())
         self._body, self._foot, self._hints = Body(), QWidget(), row(margins=(M, S, M, S))
         self._slot = column(gap=0, margins=(1, 0, 1, 0))
         self._body.setLayout(self._slot)

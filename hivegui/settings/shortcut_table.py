@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QResizeEvent, QStandardItem, QStandardItemModel
+from PySide6.QtGui import QPainter, QResizeEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
+from hivegui.theme.keys import caps_width, paint_caps
 from hivegui.theme.rows import RowPainter
 from hivegui.theme.theme import Theme
 from hivegui.theme.tokens import ROW_HEIGHT, SMALL_TEXT, XS, M, S, font
 from hivegui.theme.widgets import MEDIUM
 
 Index = QModelIndex | QPersistentModelIndex
-CAP_PX = 20
 # How much wider the titles are than a column of keys.
 TITLE_SHARES = 1.3
 
@@ -105,23 +105,13 @@ class _Cells(QStyledItemDelegate):
         cell.text(line.title, font(), palette.color("text"))
 
     def _paint_keys(self, painter: QPainter, room: QRect, shortcuts: tuple[str, ...]) -> None:
-        palette, small = self._theme.palette, font(SMALL_TEXT - 1, MEDIUM)
-        metrics = QFontMetrics(small)
-        painter.setFont(small)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not shortcuts:
-            painter.setPen(palette.color("faint"))
+            painter.setFont(font(SMALL_TEXT - 1, MEDIUM))
+            painter.setPen(self._theme.palette.color("faint"))
             painter.drawText(room, Qt.AlignmentFlag.AlignVCenter, "–")
         for number, text in enumerate(shortcuts):
-            is_cut = number > 0 and metrics.horizontalAdvance(text) + M > room.width()
-            text = f"+{len(shortcuts) - number}" if is_cut else text
-            width = metrics.horizontalAdvance(text) + M
-            cap = QRect(room.left(), room.center().y() - CAP_PX // 2 + 1, width, CAP_PX)
-            painter.setPen(QColor(palette.strong_line))
-            painter.setBrush(QColor(palette.hover))
-            painter.drawRoundedRect(cap.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), XS, XS)
-            painter.setPen(palette.color("muted"))
-            painter.drawText(cap, Qt.AlignmentFlag.AlignCenter, text)
-            room.setLeft(cap.right() + XS + 2)
-            if is_cut:
+            if number and caps_width([text]) > room.width():
+                paint_caps(painter, room, [f"+{len(shortcuts) - number}"])
                 break
+            paint_caps(painter, room, [text])
+            room.setLeft(room.left() + caps_width([text]) + XS + 1)

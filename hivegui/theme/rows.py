@@ -6,8 +6,9 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QTextLayout
 
 from hivegui.theme.icons import paint_icon
+from hivegui.theme.keys import caps_width, paint_caps
 from hivegui.theme.marks import centred
-from hivegui.theme.tokens import ICON, RADIUS, SMALL_TEXT, XS, M, Palette, S, font
+from hivegui.theme.tokens import ICON, RADIUS, SMALL_TEXT, XS, M, S, font
 
 # Text with less room than this would be little more than its ellipsis.
 MIN_TEXT_PX = 56
@@ -81,7 +82,7 @@ class RowPainter:
             RowPainter(self._painter, slot.adjusted(M + XS - 1 - S, 0, S, 0)).text(text, small, color)
 
     def chip(self, text: str, color: QColor, fill: str, outline: str = "", radius_px: int = XS) -> None:
-        """A count or a key, in a box at the row's end."""
+        """A count or a tag, in a box at the row's end."""
         self._painter.setFont(font(CHIP_TEXT, QFont.Weight.Medium))
         width_px = max(CHIP_HEIGHT_PX, self._painter.fontMetrics().horizontalAdvance(text) + S + 2)
         box = QRectF(self._take(width_px, True))
@@ -93,10 +94,9 @@ class RowPainter:
         self._painter.setPen(color)
         self._painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
 
-    def keycaps(self, keys: Sequence[str], palette: Palette) -> None:
-        for number, key in enumerate(reversed(keys)):
-            self._room.adjust(0, 0, (S - 3) * bool(number), 0)
-            self.chip(key, palette.color("muted"), palette.hover, palette.strong_line)
+    def keycaps(self, keys: Sequence[str]) -> None:
+        if keys:
+            paint_caps(self._painter, self._take(caps_width(keys), True), keys)
 
     def _draw_marked(self, slot: QRect, text: str, marked: frozenset[int], color: QColor) -> None:
         ranges = []

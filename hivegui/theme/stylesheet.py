@@ -16,7 +16,9 @@ def qt_palette(p: Palette) -> QPalette:
     role = QPalette.ColorRole
     for roles, color in (
         ((role.WindowText, role.Text, role.ButtonText, role.HighlightedText), QColor(p.text)),
-        ((role.Base, role.AlternateBase), QColor(p.canvas)),
+        ((role.Base,), QColor(p.canvas)),
+        ((role.AlternateBase,), QColor(p.hover)),
+        ((role.BrightText,), QColor(p.muted)),
         ((role.PlaceholderText,), QColor(p.faint)),
         ((role.Highlight,), QColor(p.terminal.selection)),
         ((role.Mid,), QColor(p.strong_line)),
@@ -41,10 +43,6 @@ def stylesheet(p: Palette) -> str:
 [role="code"] {{ background: {p.canvas}; border: 1px solid {p.line}; border-radius: {RADIUS}px; }}
 [role="rule"] {{ background: {p.strong_line}; }}
 [role="hairline"] {{ background: {p.chosen}; }}
-[role="key"] {{
-    color: {p.muted}; background: {p.hover}; border: 1px solid {p.strong_line};
-    border-radius: {XS}px; padding: 0 {XS}px;
-}}
 QSplitter::handle {{ background: {p.line}; }}
 QTreeView[role="list"], QListView[role="list"], QScrollArea, [role="clear"] {{
     background: transparent; border: none; outline: none;

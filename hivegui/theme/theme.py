@@ -3,7 +3,7 @@
 import fontpkg_inter
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from hivegui.model.preferences import Preferences
 from hivegui.theme import tokens
@@ -14,17 +14,31 @@ from wire.colors import DARK_SCHEMES, LIGHT_SCHEMES
 
 class Theme(QObject):
     changed = Signal()
+    # With the style sheet.
+    _styled = Signal(str)
 
     def __init__(self, app: QApplication, preferences: Preferences) -> None:
         super().__init__(preferences)
         self._app = app
         self._preferences = preferences
+        self._styles_app = True
         QFontDatabase.addApplicationFont(str(fontpkg_inter.ROOT / "files" / "Inter[opsz,wght].ttf"))
         app.setStyle("Fusion")
         app.setFont(tokens.font())
         self._apply(self._wanted())
         preferences.changed.connect(self._follow)
         app.styleHints().colorSchemeChanged.connect(self._follow)
+
+    def dress(self, window: QWidget) -> None:
+        """Moves the style sheet from the app to its windows, where a widget is styled once, as it joins one.
+
+        An app's style sheet is applied again whenever a widget or any of its parents gets a parent.
+        """
+        if self._styles_app:
+            self._styles_app = False
+            self._app.setStyleSheet("")
+        window.setStyleSheet(stylesheet(self.palette))
+        self._styled.connect(window.setStyleSheet)
 
     def _wanted(self) -> tokens.Palette:
         chosen = self._preferences.settings.appearance
@@ -41,4 +55,6 @@ class Theme(QObject):
     def _apply(self, palette: tokens.Palette) -> None:
         self.palette = palette
         self._app.setPalette(qt_palette(palette))
-        self._app.setStyleSheet(stylesheet(palette))
+        if self._styles_app:
+            self._app.setStyleSheet(stylesheet(palette))
+        self._styled.emit(stylesheet(palette))

@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
 )
 
 from hivegui.theme.icons import paint_icon
+from hivegui.theme.keys import Keys
+from hivegui.theme.measured import MeasuredLabel
 from hivegui.theme.tokens import ICON, ROW_HEIGHT, SMALL_TEXT, TEXT, XL, XS, M, S, Tone, code_font, font
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -107,7 +109,7 @@ def small_button(title: str, on_click: Callable[[], object], role: str = "") -> 
     return result
 
 
-class Label(QLabel):
+class Label(MeasuredLabel):
     def __init__(
         self,
         text: str = "",
@@ -244,12 +246,5 @@ class RowButton(QPushButton):
         return QSize(self._row.minimumSize().width(), ROW_HEIGHT + 2)
 
 
-def keycaps(*keys: str) -> QBoxLayout:
-    caps = row(gap=XS - 1)
-    for key in keys:
-        cap = with_role(Label(key, "muted", SMALL_TEXT - 1, MEDIUM), "key")
-        cap.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        cap.setIndent(0)
-        cap.setFixedSize(max(20, cap.fontMetrics().horizontalAdvance(key) + M), 20)
-        caps.addWidget(cap)
-    return caps
+def keycaps(*keys: str) -> Keys:
+    return Keys(keys)

@@ -1,6 +1,7 @@
 """The launcher's choice of a worktree: whether to use one, its branch and its base."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -17,6 +18,18 @@ from wire.topics.worktrees import GetWorktreeChoices, Worktree, WorktreeChoices
 
 # The suggested name follows the prompt once typing pauses.
 PAUSE_MS = 250
+BRANCH_KEYS, BASE_KEYS = "Alt+B", "Alt+A"
+
+
+class Names(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.branch, self.base = _name_field("Branch"), _name_field("Base")
+        self.note = Label(tone="faint", size_px=SMALL_TEXT, wrap=True)
+        fields = row(_captioned(self.branch, BRANCH_KEYS), _captioned(self.base, BASE_KEYS))
+        fields.setStretch(0, 3)
+        fields.setStretch(1, 2)
+        self.setLayout(column(fields, self.note, gap=XS, margins=(XS, S, XS, XS)))
 
 
 class WorktreeFields(QWidget):
@@ -28,32 +41,33 @@ class WorktreeFields(QWidget):
         self.choices: WorktreeChoices | None = None
         self.tick = CheckBox("In a worktree")
         self.tick.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.branch, self.base = _name_field("Branch"), _name_field("Base")
-        self.note = Label(tone="faint", size_px=SMALL_TEXT, wrap=True)
-        names = row(
-            column(self._caption("Branch", "Alt+B", self.branch), self.branch, gap=XS),
-            column(self._caption("Base", "Alt+A", self.base), self.base, gap=XS),
-        )
-        names.setStretch(0, 3)
-        names.setStretch(1, 2)
-        self._details = QWidget()
-        self._details.setLayout(column(names, self.note, gap=XS, margins=(XS, S, XS, XS)))
-        self._details.hide()
-        top = row(self.tick, self._key("Alt+W", self.tick.click), STRETCH, margins=(XS, XS, 0, 0))
-        self.setLayout(column(top, self._details, gap=0))
+        top = row(self.tick, _key_label("Alt+W"), STRETCH, margins=(XS, XS, 0, 0))
+        self._layout = column(top, gap=0)
+        self.setLayout(self._layout)
+        QShortcut(QKeySequence("Alt+W"), sheet).activated.connect(self.tick.click)
+        QShortcut(QKeySequence(BRANCH_KEYS), sheet).activated.connect(lambda: self._enter(self.names.branch))
+        QShortcut(QKeySequence(BASE_KEYS), sheet).activated.connect(lambda: self._enter(self.names.base))
+        self._has_names = False
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._ask)
         self.tick.toggled.connect(self._follow_tick)
-        self.branch.editTextChanged.connect(self._explain)
+
+    @cached_property
+    def names(self) -> Names:
+        """Most sessions need no worktree, so these are made at the first tick."""
+        names, self._has_names = Names(), True
+        names.branch.editTextChanged.connect(self._explain)
+        self._layout.addWidget(names)
+        return names
 
     @property
     def worktree(self) -> str | None:
-        return self.branch.currentText().strip() if self.tick.isChecked() else None
+        return self.names.branch.currentText().strip() if self.tick.isChecked() else None
 
     @property
     def chosen_base(self) -> str | None:
         is_new = self.tick.isChecked() and not self._existing
-        return (self.base.currentText().strip() or None) if is_new else None
+        return (self.names.base.currentText().strip() or None) if is_new else None
 
     @property
     def may_need_trust(self) -> bool:
@@ -61,11 +75,11 @@ class WorktreeFields(QWidget):
 
     def choose(self, worktree: str = "") -> None:
         self.tick.setChecked(True)
-        self.branch.setEditText(worktree)
+        self.names.branch.setEditText(worktree)
 
     def follow_project(self, project: ProjectHandle | None) -> None:
         self._project, self.choices = project, None
-        for field in (self.branch, self.base):
+        for field in (self.names.branch, self.names.base) if self._has_names else ():
             field.clear()
             _suggest(field, "")
         self._ask()
@@ -76,9 +90,9 @@ class WorktreeFields(QWidget):
 
     def step(self, forwards: bool) -> bool:
         """Tab goes through the fields and back to the sheet. False if the keyboard is in neither."""
-        if not (self.branch.hasFocus() or self.base.hasFocus()):
+        if not (self._has_names and (self.names.branch.hasFocus() or self.names.base.hasFocus())):
             return False
-        other = self.base if forwards else self.branch
+        other = self.names.base if forwards else self.names.branch
         (other if other.isEnabled() and not other.hasFocus() else self._sheet).setFocus()
         return True
 
@@ -87,22 +101,13 @@ class WorktreeFields(QWidget):
         trees = self.choices.worktrees if self.choices else []
         return next((tree for tree in trees if self.worktree in (tree.branch or tree.path, tree.path)), None)
 
-    def _key(self, keys: str, run: Callable[[], None]) -> Label:
-        QShortcut(QKeySequence(keys), self._sheet).activated.connect(run)
-        return Label(
-            QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText), "faint", SMALL_TEXT - 1
-        )
-
-    def _caption(self, title: str, keys: str, field: QComboBox) -> Part:
-        def enter() -> None:
-            self.tick.setChecked(True)
-            field.setFocus(Qt.FocusReason.ShortcutFocusReason)
-
-        return row(Label(title, "muted", SMALL_TEXT), self._key(keys, enter), STRETCH)
+    def _enter(self, field: QComboBox) -> None:
+        self.tick.setChecked(True)
+        field.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _follow_tick(self, is_ticked: bool) -> None:
         self._sheet.setFocus()
-        self._details.setVisible(is_ticked)
+        self.names.setVisible(is_ticked)
         self._ask()
 
     def _ask(self) -> None:
@@ -117,32 +122,45 @@ class WorktreeFields(QWidget):
 
         if project and self.tick.isChecked():
             project.host.connection.call(GetWorktreeChoices(project.id, self._about()), take, fail)
-        self._explain()
+        if self._has_names:
+            self._explain()
 
     def _show(self, choices: WorktreeChoices) -> None:
         if not self.choices:
             existing = [tree.branch or tree.path for tree in choices.worktrees]
-            for field, names in ((self.branch, existing + choices.free_branches), (self.base, choices.bases)):
+            for field, names in (
+                (self.names.branch, existing + choices.free_branches),
+                (self.names.base, choices.bases),
+            ):
                 typed = field.currentText()
                 field.addItems(names)
                 field.setCurrentIndex(-1)
                 field.setEditText(typed)
         self.choices = choices
-        _suggest(self.branch, choices.branch)
+        _suggest(self.names.branch, choices.branch)
         self._explain()
 
     def _explain(self) -> None:
         choices, existing = self.choices or WorktreeChoices(), self._existing
-        self.base.setEnabled(not existing)
-        _suggest(self.base, existing.base if existing else choices.base)
+        self.names.base.setEnabled(not existing)
+        _suggest(self.names.base, existing.base if existing else choices.base)
         if existing:
             meaning = "Joins this worktree, with the work that is in it."
         elif self.worktree in choices.free_branches:
             meaning = "Makes a worktree for this branch."
         else:
             meaning = "Makes a new branch and its worktree. ↓ in Branch goes through those that exist."
-        self.note.setText(sentence(choices.problem) or meaning)
-        set_tone(self.note, "bad" if choices.problem else "faint")
+        self.names.note.setText(sentence(choices.problem) or meaning)
+        set_tone(self.names.note, "bad" if choices.problem else "faint")
+
+
+def _key_label(keys: str) -> Label:
+    return Label(QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText), "faint", SMALL_TEXT - 1)
+
+
+def _captioned(field: QComboBox, keys: str) -> Part:
+    caption = row(Label(field.accessibleName(), "muted", SMALL_TEXT), _key_label(keys), STRETCH)
+    return column(caption, field, gap=XS)
 
 
 def _name_field(name: str) -> ComboBox:

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QWidget
 
 from hivegui.actions.action import actions_in
 from hivegui.actions.table import MENUS
@@ -28,7 +28,8 @@ def test_no_shortcut_or_mnemonic_takes_a_key_from_the_program():
 def test_the_sheet_of_shortcuts_names_every_action_that_has_keys(app, daemon):
     app.open()
     app.act("help.shortcuts")
-    shown = {label.text() for label in app.sheet.findChildren(QLabel)}
+    read_out = "\n".join(part.accessibleName() for part in app.sheet.findChildren(QWidget))
+    shown = {line.partition(": ")[0] for line in read_out.splitlines()}
     assert {a.family or a.title.removesuffix("…") for a in ACTIONS if a.keys} <= shown
     app.press("Escape")
     assert app.sheet is None

@@ -1,13 +1,14 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from hivegui.actions.action import actions_in
 from hivegui.actions.bindings import Bindings
 from hivegui.actions.hints import KeyCaps, KeyTip
 from hivegui.actions.presets import TMUX
 from hivegui.actions.table import MENUS
+from hivegui.theme.keys import Keys
 from wire.paths import write_atomically
 from wire.settings import Keyboard, Settings, keys
 
@@ -56,7 +57,7 @@ def test_a_key_is_taken_over_in_every_window_and_given_back(app, daemon, file):
     app.until(lambda: other.keymap.hint("help.shortcuts") == "Ctrl+Shift+T")
     assert window.keymap.hint("session.new") == ""
     assert button.toolTip().endswith("Ctrl+Shift+T")
-    assert [label.text() for label in caps.findChildren(QLabel)][-3:] == ["Ctrl", "Shift", "T"]
+    assert caps.findChildren(Keys)[-1].accessibleName() == "Ctrl+Shift+T"
     app.press("Escape", "Ctrl+Shift+T")
     assert app.sheet.accessibleName() == "All shortcuts"
     find(app, "help.shortcuts")

@@ -16,7 +16,7 @@ def test_a_worktree_starts_only_with_trust_in_what_was_shown(app, daemon):
     app.act("worktree.new")
     launcher = app.sheet
     app.type("cat")
-    launcher.place.branch.setFocus()
+    launcher.place.names.branch.setFocus()
     app.type("rel")
     app.press("Tab")
     app.type("release\n")
