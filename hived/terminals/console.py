@@ -170,6 +170,8 @@ class Console:
                 self.reading.look_away(self._terminal)
 
     async def screen(self, *, ansi: bool = False) -> str:
+        if self.pty:
+            self.pty.hurry()
         async with self.exclusive() as terminal:
             return text.screen(terminal, ansi=ansi)
 
@@ -197,6 +199,8 @@ class Console:
             self.stream.replaced()
 
     async def history(self, *, ansi: bool) -> str:
+        if self.pty:
+            self.pty.hurry()
         async with self.exclusive() as terminal:
             if not terminal.on_alternate_screen:
                 return await asyncio.to_thread(text.history, terminal, ansi=ansi)

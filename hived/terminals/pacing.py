@@ -1,9 +1,11 @@
 """Shares the loop's time among the PTYs. Typing goes first, and trickles are read in batches."""
 
+import asyncio
 from collections.abc import Callable
 from time import perf_counter
 
 from hived.server.tasks import Delayed
+from wire.system import IS_MACOS
 
 # How long one PTY may have the loop: while someone is typing, and otherwise.
 SHORT_SLICE_S = 0.0003
@@ -11,7 +13,8 @@ LONG_SLICE_S = 0.002
 TYPING_S = 1.0
 # After each key, floods stand back for this long, which frees both the loop and a core for the echo.
 ECHO_S = 0.004
-BATCH_S = 0.1
+# A PTY holds 16 KB on Linux, and less on macOS.
+BATCH_S = 0.1 if IS_MACOS else 0.2
 # A PTY that nobody waits for is read in batches after this many turns, if it cannot fill up meanwhile.
 TRICKLE_TURNS = 30
 TRICKLE_BYTES_PER_S, TRICKLE_BURST_BYTES = 30_000, 4096
@@ -57,5 +60,15 @@ class Pacing:
 
     def _run_batch(self) -> None:
         batch, self._batch = self._batch, set()
-        for turn in batch:
-            turn()
+        self._run_slice(batch)
+
+    def _run_slice(self, batch: set[Callable[[], None]]) -> None:
+        deadline = (now := perf_counter()) + self.slice_s(now)
+        try:
+            while batch:
+                batch.pop()()
+                if perf_counter() > deadline:
+                    break
+        finally:
+            if batch:
+                asyncio.get_running_loop().call_soon(self._run_slice, batch)

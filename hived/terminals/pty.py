@@ -42,6 +42,7 @@ class Pty:
         self._echo_is_due = False
         self._hung_up = False
         self._trickle = Trickle()
+        self._batched = False
         self._listening = False
         self._closed = False
         self._unwritten = bytearray()
@@ -125,10 +126,15 @@ class Pty:
             if self._console.stream.is_watched or self._console.woken_by_output or not count:
                 self._trickle.forget()
             # A PTY that has hung up is always readable, though its program may open it again.
-            batched = self._hung_up or (self._trickle.goes_on(count, now) and not self._flooding)
-            self._listen(not batched)
-            if batched:
+            self._batched = self._hung_up or (self._trickle.goes_on(count, now) and not self._flooding)
+            self._listen(not self._batched)
+            if self._batched:
                 self._pacing.in_next_batch(self.take_turn)
+
+    def hurry(self) -> None:
+        """Reads now what would wait for the next batch."""
+        if self._batched:
+            self.take_turn()
 
     def _read(self, terminal: Terminal, start: float) -> int:
         """Reads and parses for one slice of time, and then has the console pass it all on."""

@@ -3,7 +3,6 @@
 import asyncio
 import os
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from time import monotonic
 
 from hived.server.config import Config
@@ -13,10 +12,10 @@ from hived.store import records
 from hived.store.journal import Journal
 from hived.store.landing import Landing
 from hived.terminals.replay import make_checkpoint, replay
+from hived.terminals.syncing import Syncing
 from wire.topics.sessions import Size
 from wire.vt.terminal import Terminal
 
-SYNC_S = 1.0
 RETRY_S = 5.0
 # A checkpoint is due when a replay would have this much to do.
 MAX_SEGMENT_BYTES = 32 << 20
@@ -33,8 +32,7 @@ class Disk:
         self.folder = folder
         self.config = config
         self.notices = notices
-        # Its own threads, so that a slow disk holds up no other work.
-        self.syncing = ThreadPoolExecutor(4, "sync")
+        self.syncing = Syncing()
         # One at a time, which bounds the memory that copies take.
         self.checkpointing = asyncio.Lock()
         # One at a time, so that a crash is blamed on the right journal.
@@ -79,8 +77,7 @@ class Recorder:
         self._pending_bytes = 0
         self._pending_parse_s = 0.0
         self._segment_since = monotonic()
-        self._syncing: Future[None] | None = None
-        self._sync = Delayed(SYNC_S, self._start_sync)
+        self._loop = asyncio.get_running_loop()
         self._retry = Delayed(RETRY_S, ask_for_checkpoint)
 
     @property
@@ -135,7 +132,7 @@ class Recorder:
             return
         self._pending_bytes += len(record)
         self._pending_parse_s += parse_s
-        self._sync.request()
+        self._disk.syncing.soon(self._sync)
         is_old = monotonic() - self._segment_since > MAX_SEGMENT_AGE_S
         if self.load >= (WORTHWHILE_LOAD if is_old else 1):
             self._ask_for_checkpoint()
@@ -171,7 +168,7 @@ class Recorder:
         self._journal.close()
 
     async def sync(self) -> None:
-        await asyncio.wrap_future(self._submit_sync())
+        await self._disk.syncing.now(self._sync)
 
     async def erase(self) -> None:
         self._erased = True
@@ -191,24 +188,12 @@ class Recorder:
             self._fail(error)
         return self._journal.is_open
 
-    def _start_sync(self) -> None:
-        if self._syncing and not self._syncing.done():
-            self._sync.request()
-        else:
-            self._submit_sync()
-
-    def _submit_sync(self) -> Future[None]:
-        """Only a failure wakes the loop."""
-        loop = asyncio.get_running_loop()
-
-        def sync() -> None:
-            try:
-                self._journal.sync()
-            except OSError as error:
-                loop.call_soon_threadsafe(self._fail, error)
-
-        self._syncing = self._disk.syncing.submit(sync)
-        return self._syncing
+    def _sync(self) -> None:
+        """In a thread. Only a failure wakes the loop."""
+        try:
+            self._journal.sync()
+        except OSError as error:
+            self._loop.call_soon_threadsafe(self._fail, error)
 
     def _fail(self, error: OSError) -> None:
         self._journal.close()

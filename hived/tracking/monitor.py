@@ -30,8 +30,9 @@ from wire.vt.signals import Signals
 from wire.vt.terminal import Terminal
 
 LOOK_S = 0.2
-# Work that has gone on undisturbed for this long gets every third look, for as long as its output flows.
-STEADY_S, FLOWING_S, MAX_SKIPS = 2.0, 0.17, 2
+# Work that has gone on undisturbed for this long gets fewer looks. Each follows a read at once, so that the
+# wait for a batch does not add to it. The late look is for output that no more follows.
+STEADY_S, STEADY_LOOK_S, LATE_LOOK_S = 2.0, 0.5, 0.65
 # A working agent that prints nothing for this long is shown as silent, and then by the minute.
 SILENT_S = 30
 # A wrapper script may become the agent a moment after it starts.
@@ -61,8 +62,9 @@ class Monitor:
         self._catalogue = catalogue
         self._on_change = on_change
         self._on_ring = on_ring
-        self._look = Delayed(LOOK_S, self._look_after_output)
-        self._stirred_at, self._skips = monotonic(), 0
+        self._look = Delayed(LOOK_S, self._look_now)
+        self._late_look = Delayed(LATE_LOOK_S, self._look_again)
+        self._stirred_at = self._looked_at = monotonic()
         self._timer: asyncio.TimerHandle | None = None
         self._stopped = False
         self._looks_left = 0
@@ -85,6 +87,7 @@ class Monitor:
     def stop(self) -> None:
         self._stopped = True
         self._look.cancel()
+        self._late_look.cancel()
         if self._timer:
             self._timer.cancel()
 
@@ -92,7 +95,6 @@ class Monitor:
         now = self.output_at = monotonic()
         self.machine.output(now)
         self._busy = signals.busy
-        self.look_soon()
         if signals.any:
             for content in signals.reports:
                 reports.apply(self.session.status.reports, content)
@@ -107,6 +109,13 @@ class Monitor:
                 self.look()
             if signals.ring is not None:
                 self._on_ring(self.session, signals.ring)
+        if self.session.state is State.WORKING and now - self._stirred_at > STEADY_S:
+            if now - self._looked_at > STEADY_LOOK_S:
+                self._late_look.cancel()
+                self._look_now()
+            self._late_look.request()
+        else:
+            self.look_soon()
 
     def saw_input(self, typed: bool) -> None:
         now = self._stirred_at = monotonic()
@@ -129,15 +138,11 @@ class Monitor:
         self._stirred_at = monotonic()
         self._look_now()
 
-    def _look_after_output(self) -> None:
-        now = monotonic()
-        is_steady = self.session.state is State.WORKING and now - self._stirred_at > STEADY_S
-        if is_steady and now - self.output_at < FLOWING_S and self._skips < MAX_SKIPS:
-            self._skips += 1
-            self._look.request()
-        else:
-            self._skips = 0
-            self._look_now()
+    def _look_again(self) -> None:
+        # A half-drawn screen must not seem to have settled, only because the rest waits for a batch.
+        if pty := self.session.console.pty:
+            pty.hurry()
+        self.look()
 
     def _look_now(self) -> None:
         if self._stopped:
@@ -149,10 +154,11 @@ class Monitor:
             self._look.request()
             return
         if terminal and foreground:
+            self._looked_at = monotonic()
             self._follow_foreground(foreground)
             self._read(terminal)
             self._looks_left -= 1
-        if self._looks_left > 0:
+        if self._looks_left > 0 or (console.pty and console.is_loaded and not terminal):
             self._look.request()
         self.decide()
 
@@ -189,7 +195,7 @@ class Monitor:
         if self._timer:
             self._timer.cancel()
         self._timer = (
-            asyncio.get_running_loop().call_later(min(due) - now + 0.002, self.look) if due else None
+            asyncio.get_running_loop().call_later(min(due) - now + 0.002, self._look_again) if due else None
         )
         self._on_change(self)
 
