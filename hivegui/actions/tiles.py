@@ -30,7 +30,7 @@ def go_vertically(context: Context, direction: Direction) -> None:
 
 def go_sideways(context: Context, direction: Direction) -> None:
     stage = context.stage
-    if context.tiling.layout.grid or len(stage.shown) > 1:
+    if context.tiling.layout.grid or len(stage.places) > 1:
         stage.go(direction)
     elif stage.pane and not context.sheets.sheet:
         key = Qt.Key.Key_Left if direction is Direction.LEFT else Qt.Key.Key_Right
@@ -78,7 +78,7 @@ def leave_split(context: Context, session: SessionHandle) -> None:
 def toggle_broadcast(context: Context) -> None:
     stage = context.stage
     wanted = not stage.broadcasting
-    stage.broadcast(wanted and len(stage.shown) > 1)
+    stage.broadcast(wanted and len(stage.places) > 1)
     if wanted and not stage.broadcasting:
         context.toast.say("Typing into all needs a grid or a split with every terminal in view.")
 

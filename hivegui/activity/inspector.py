@@ -27,7 +27,7 @@ class Inspector(QFrame):
         self.setMinimumWidth(MIN_WIDTH_PX)
         self.setMaximumWidth(MAX_WIDTH_PX)
         self.setAccessibleName("Activity panel")
-        self.view = ActivityView(hosts, theme)
+        self.view = ActivityView(hosts, theme, self)
         self.resources = ResourcesView()
         self._give_back: Callable[[], None] = self.clearFocus
         hints = key_hint("↑↓", "Scroll"), key_hint("Space", "Unfold"), STRETCH

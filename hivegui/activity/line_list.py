@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QStyledItemDelegate,
     QStyleOptionViewItem,
     QToolTip,
+    QWidget,
 )
 
 from hivegui.activity.lines import Kind, Line
@@ -70,8 +71,8 @@ class _Lines(QStyledItemDelegate):
 
 
 class LineList(QListView):
-    def __init__(self, theme: Theme) -> None:
-        super().__init__()
+    def __init__(self, theme: Theme, parent: QWidget) -> None:
+        super().__init__(parent)
         self._texts = QStringListModel(self)
         self._painter = _Lines(theme, self)
         self.setModel(self._texts)

@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from hivegui.activity.figures import Figures
 from hivegui.hosts.gestures import remote_of
 from hivegui.model.host import SessionHandle
 from hivegui.opening import open_in_browser
-from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XS, L, M, S
+from hivegui.theme.tokens import SMALL_TEXT, XS, S
 from hivegui.theme.widgets import (
-    BOLD,
     MEDIUM,
     STRETCH,
     ElidedLabel,
@@ -19,7 +19,6 @@ from hivegui.theme.widgets import (
     column,
     empty,
     plain_tooltip,
-    row,
     rule,
 )
 from wire.errors import HiveError
@@ -50,19 +49,14 @@ class ResourcesView(QWidget):
         super().__init__()
         self.setAccessibleName("Processes and ports")
         self.session: SessionHandle | None = None
-        self.figures = {
-            name: Label(size_px=LARGE_TEXT, weight=BOLD) for name in ("CPU", "Memory", "Processes")
-        }
+        self.figures = Figures("CPU", "Memory", "Processes")
         self.ports: list[Port] = []
         self._asking = False
         # Nothing tells of a change in these, so this is the one thing that polls.
         self.timer = QTimer(self, singleShot=True, interval=INTERVAL_MS)
         self.timer.timeout.connect(self._ask)
-        cells = (
-            column(Label(name, "faint", SMALL_TEXT), value, gap=2) for name, value in self.figures.items()
-        )
         self._port_rows = column(gap=0, margins=(S, 0, S, S))
-        self.setLayout(column(rule(), row(*cells, margins=(L, M, L, XS)), self._port_rows, gap=0))
+        self.setLayout(column(rule(), self.figures, self._port_rows, gap=0))
         self._render(None)
 
     def show_session(self, session: SessionHandle | None) -> None:
@@ -97,11 +91,10 @@ class ResourcesView(QWidget):
         session.host.connection.call(GetResources(session.id), answered, lambda _: answered(None))
 
     def _render(self, used: Resources | None) -> None:
-        values = [UNKNOWN] * len(self.figures)
+        values = [UNKNOWN] * len(self.figures.labels)
         if used and used.processes:
             values = [f"{used.cpu_percent:.0f}%", memory_text(used.memory_bytes), str(used.processes)]
-        for label, value in zip(self.figures.values(), values, strict=True):
-            label.setText(value)
+        self.figures.show_values(*values)
         if (ports := used.ports if used else []) != self.ports:
             self.ports = ports
             empty(self._port_rows)

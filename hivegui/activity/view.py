@@ -4,15 +4,15 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractSlider, QFrame, QWidget
 
+from hivegui.activity.figures import Figures
 from hivegui.activity.line_list import LineList
 from hivegui.activity.lines import Kind, lines_of
 from hivegui.model.host import SessionHandle
 from hivegui.model.hosts import Hosts
 from hivegui.model.wording import cost_text, tokens_text
 from hivegui.theme.theme import Theme
-from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XS, L, M
-from hivegui.theme.widgets import BOLD, Label, Nothing, column, row
-from wire.topics.activity import Activity, GetActivity
+from hivegui.theme.widgets import Nothing, column
+from wire.topics.activity import Activity, GetActivity, Usage
 
 # Any lower, as in a tile, and there is room only for what is going on now.
 ROOMY_PX = 300
@@ -28,30 +28,23 @@ SCROLLS: dict[int, Slide] = {
 
 
 class ActivityView(QFrame):
-    def __init__(self, hosts: Hosts, theme: Theme) -> None:
-        super().__init__()
+    def __init__(self, hosts: Hosts, theme: Theme, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.setAccessibleName("Activity")
         self.session: SessionHandle | None = None
         # None until the daemon has answered.
         self.activity: Activity | None = None
         self._unfolded: set[str] = set()
         self._asking = self._stale = False
-        self.figures = {
-            caption: Label(size_px=LARGE_TEXT, weight=BOLD) for caption in ("Tokens in", "Tokens out", "Cost")
-        }
-        self._usage = QWidget()
-        cells = (
-            column(Label(caption, "faint", SMALL_TEXT), value, gap=2)
-            for caption, value in self.figures.items()
-        )
-        self._usage.setLayout(row(*cells, margins=(L, M, L, XS)))
-        self.nothing = Nothing("list-checks")
-        self.list = LineList(theme)
+        # Each is made when it is first shown, which in a small tile is never.
+        self.usage: Figures | None = None
+        self.nothing: Nothing | None = None
+        self.list = LineList(theme, self)
         self.list.clicked.connect(self._unfold)
-        self.setLayout(column(self._usage, self.nothing, self.list, gap=0))
+        self._layout = column(self.list, gap=0)
+        self.setLayout(self._layout)
         hosts.activity_changed.connect(self._follow)
         hosts.caught_up.connect(self._fetch)
-        self._render()
 
     def show_session(self, session: SessionHandle | None) -> None:
         if session != self.session:
@@ -101,31 +94,39 @@ class ActivityView(QFrame):
         self._render()
 
     def _render(self) -> None:
-        activity, session = self.activity or Activity(), self.session
-        if usage := activity.usage:
-            values = (
-                tokens_text(usage.input_tokens),
-                tokens_text(usage.output_tokens),
-                cost_text(usage.cost_usd),
-            )
-            for label, value in zip(self.figures.values(), values, strict=True):
-                label.setText(value)
-        is_roomy = self.height() >= ROOMY_PX
-        self._usage.setVisible(usage is not None and is_roomy)
-        if not (session and session.is_listed):
-            self.nothing.say("No session", "An agent's plan, tool calls and cost show here.")
-        elif session.agent_name:
-            self.nothing.say(
-                "No plan or tool calls yet", f"They show here if {session.agent_name} reports them."
-            )
-        else:
-            self.nothing.say(
-                "No agent runs here", "Start one in this session to see its plan and tool calls."
-            )
-        is_known = self.activity is not None or session is None
-        self.nothing.setVisible(is_roomy and is_known and not (activity.plan or activity.tools))
+        activity, is_roomy = self.activity or Activity(), self.height() >= ROOMY_PX
+        is_known = self.activity is not None or self.session is None
+        self._show_usage(activity.usage if is_roomy else None)
+        self._show_nothing(is_roomy and is_known and not (activity.plan or activity.tools))
         self.list.show_lines(lines := lines_of(activity, self._unfolded))
         live = [row for row, line in enumerate(lines) if line.live]
         if live and not is_roomy:
             now = max((row for row in live if lines[row].kind is not Kind.MOMENT), default=live[-1])
             self.list.scrollTo(self.list.model().index(now, 0))
+
+    def _show_usage(self, usage: Usage | None) -> None:
+        if usage:
+            if not self.usage:
+                self.usage = Figures("Tokens in", "Tokens out", "Cost")
+                self._layout.insertWidget(0, self.usage)
+            tokens = map(tokens_text, (usage.input_tokens, usage.output_tokens))
+            self.usage.show_values(*tokens, cost_text(usage.cost_usd))
+        if self.usage:
+            self.usage.setVisible(usage is not None)
+
+    def _show_nothing(self, shown: bool) -> None:
+        if shown:
+            if not self.nothing:
+                self.nothing = Nothing("list-checks")
+                self._layout.insertWidget(self._layout.indexOf(self.list), self.nothing)
+            self.nothing.say(*_why_empty(self.session))
+        if self.nothing:
+            self.nothing.setVisible(shown)
+
+
+def _why_empty(session: SessionHandle | None) -> tuple[str, str]:
+    if not (session and session.is_listed):
+        return "No session", "An agent's plan, tool calls and cost show here."
+    if session.agent_name:
+        return "No plan or tool calls yet", f"They show here if {session.agent_name} reports them."
+    return "No agent runs here", "Start one in this session to see its plan and tool calls."

@@ -55,8 +55,9 @@ class Grid(NamedTuple):
         # A short last row spreads out, unless scrolling would then make the columns jump.
         cols = self.cols if self.hidden_rows else min(self.cols, self.cells - row * self.cols)
         left, right = (width * edge // cols for edge in (col, col + 1))
-        top, bottom = (height * (edge - top_row) // self.rows_in_view for edge in (row, row + 1))
-        return Box(left, top, right - left, bottom - top)
+        # A row keeps its height as it scrolls.
+        origin, top, bottom = (height * edge // self.rows_in_view for edge in (top_row, row, row + 1))
+        return Box(left, top - origin, right - left, bottom - top)
 
 
 def halves(split: Split, box: Box) -> tuple[Box, Box]:

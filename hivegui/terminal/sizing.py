@@ -1,6 +1,6 @@
 """The size that a view wants for its terminal, and when it asks for it."""
 
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from hivegui.terminal.canvas import Canvas
@@ -27,6 +27,13 @@ class ScaleWatch(QWidget):
     """Qt tells of a new scale only through `event`, which in the view would slow down every key."""
 
     changed = Signal()
+
+    @classmethod
+    def of(cls, window: QWidget) -> "ScaleWatch":
+        if not (watch := window.findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly)):
+            watch = cls(window)
+            watch.hide()
+        return watch
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.DevicePixelRatioChange:

@@ -41,10 +41,8 @@ class TerminalView(Surface, RunsForeignShortcuts, Readable):
         self._backlog = Backlog(self._mirror, self._apply, self)
         self._scroll_bar: ScrollBar | None = None
         self._find_bar: findbar.FindBar | None = None
-        scale = ScaleWatch(self)
-        scale.hide()
+        self._scale: ScaleWatch | None = None
 
-        scale.changed.connect(self._follow_scale)
         self._sizer.wanted.connect(self.size_wanted)
         self._canvas.refreshing.connect(self._follow_history)
         self._canvas.refreshing.connect(self._pointer.follow_text)
@@ -205,6 +203,9 @@ class TerminalView(Surface, RunsForeignShortcuts, Readable):
             self._find_bar.setGeometry(right - width, MARGINS.top() + 2, width, findbar.SIZE.height())
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not self._scale:
+            self._scale = ScaleWatch.of(self.window())
+            self._scale.changed.connect(self._follow_scale)
         self._follow_scale()
         # Not at once, since a layout may yet move the view.
         self._sizer.timer.start(0)

@@ -1,7 +1,7 @@
 """The middle of a window. It has tiles only for what is in view, and keeps the last few ready to return."""
 
 import importlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -17,18 +17,16 @@ from hivegui.model.splits import Leaf, Split, Tree, leaves
 from hivegui.model.tiling import Tiling, leaf_of
 from hivegui.panels.sidebar.pulses import Pulses
 from hivegui.workspace.appearance import Appearance
-from hivegui.workspace.divider import Divider
 from hivegui.workspace.empty_state import EmptyState
+from hivegui.workspace.floor import Floor
+from hivegui.workspace.spares import surplus
+from hivegui.workspace.turns import Turns
 from wire.topics.sessions import Size
 
 if TYPE_CHECKING:
     from hivegui.workspace.pane import Pane
     from hivegui.workspace.tile import Tile
 
-# A whole grid on a large screen.
-MAX_HIDDEN_TILES = 35
-# Two full histories of the default length. One takes 20 MB when plain, and 37 MB when coloured.
-MAX_HIDDEN_CELLS = 5_500_000
 SCROLL_BAR_PX = 10
 ANGLE_PER_ROW = 120
 
@@ -46,33 +44,39 @@ class Stage(QWidget):
         self.setAccessibleName("Sessions on show")
         # The one shown longest ago comes first.
         self.tiles: dict[SessionHandle, Tile] = {}
-        self.shown: list[Tile] = []
+        # Where each session in view lies. A grid's tiles come a few at a time, the selected one first.
+        self.places: dict[SessionHandle, Box] = {}
         self.broadcasting = False
         self._hosts, self._selection, self._tiling = hosts, selection, tiling
         self._appearance, self._keymap = appearance, keymap
         self._cells: list[Tree] = []
         self._grid = Grid(0, 1, 1)
         self._arranging = False
-        self._wheel_rest = 0
+        self._top_row = self._wheel_rest = 0
         self._focus_target: object = None
-        self._dividers: list[Divider] = []
+        self._turns = Turns(self)
         self._pulses = Pulses(self)
         # Tiles have a parent of their own, so that a new one never covers a card that floats over the stage.
-        self._floor = QWidget(self)
+        self._floor = Floor(tiling, appearance.theme, self)
         self.empty = EmptyState(keymap)
-        self.empty.setParent(self._floor)
+        self.empty.setParent(self)
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical, self)
         self.scroll_bar.setAccessibleName("Rows of the grid")
         self.scroll_bar.hide()
-        self.scroll_bar.valueChanged.connect(self._arrange)
+        self.scroll_bar.valueChanged.connect(self._scroll)
         tiling.changed.connect(self._follow_tiling)
         hosts.session_changed.connect(self._follow_record)
-        hosts.status_changed.connect(self._arrange)
+        for signal in (hosts.outline_changed, hosts.status_changed, hosts.agents_changed):
+            signal.connect(self._follow_records)
         hosts.alerted.connect(self._pulse)
         self._pulses.stepped.connect(self._show_pulse)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._follow_focus)
+
+    @property
+    def shown(self) -> "list[Tile]":
+        return [tile for session in self.places if (tile := self._shown_tile(session))]
 
     @property
     def tile(self) -> "Tile | None":
@@ -164,75 +168,102 @@ class Stage(QWidget):
         if top == before:
             self._arrange()
 
-    def _reveal_typing(self) -> None:
+    def _follow_typing(self) -> None:
         if self.tile and not self.tile.geometry().intersects(self.rect()):
             self._reveal()
+        self.worked_in.emit()
 
     def _spread(self, indexes: Iterable[int]) -> list[tuple[Tree, Box]]:
         view = self.scroll_bar.value(), self._floor.width(), self._floor.height()
         return [part for i in indexes for part in spread(self._cells[i], self._grid.box(i, *view))]
 
+    def _scroll(self, row: int) -> None:
+        view = self._floor.width(), self._floor.height()
+        now, before = (self._grid.box(0, top, *view).y for top in (row, self._top_row))
+        self._floor.scroll(0, now - before)
+        self._arrange()
+
     def _arrange(self) -> None:
+        self._top_row = self.scroll_bar.value()
         # The selected tile stays when it is scrolled out of view, because it has the keyboard.
-        parts = self._spread(sorted({*self._grid.in_view(self.scroll_bar.value()), *self._selected_cell()}))
-        boxes = {self._tiling.handle(tree): box for tree, box in parts if isinstance(tree, Leaf)}
-        same = boxes.keys() == {tile.session for tile in self.shown}
+        parts = self._spread(sorted({*self._grid.in_view(self._top_row), *self._selected_cell()}))
+        places = {self._tiling.handle(tree): box for tree, box in parts if isinstance(tree, Leaf)}
+        same = places.keys() == self.places.keys()
         self.broadcasting &= same and not (self._grid.hidden_rows or self._tiling.layout.activity)
+        self.places = places
+        late = [session for session in places if self._can_wait(session)]
         self._arranging = True
         try:
-            before, self.shown = self.shown, [self._show(*each, len(boxes)) for each in boxes.items()]
-            self.empty.setVisible(not boxes)
-            for tile in set(before) - set(self.shown):
-                tile.hide()
-            self._drop_spare_tiles()
+            for session in places:
+                if session not in late:
+                    self._show(session)
+            self.empty.setVisible(not places)
+            self._clear_away(late)
         finally:
             self._arranging = False
-        views = [tile.pane.view for tile in self.shown if tile.pane and self.broadcasting]
+        views = [tile.pane.view for tile in self.shown if tile.pane] if self.broadcasting else []
         for view in (tile.pane.view for tile in self.tiles.values() if tile.pane):
             view.type_also_into([other for other in views if other is not view])
-        self._divide([(tree, box) for tree, box in parts if isinstance(tree, Split)])
+        self._floor.reserve(places[session] for session in late)
+        self._floor.divide([(tree, box) for tree, box in parts if isinstance(tree, Split)])
+        self._turns.start(self._complete(late))
         self.arranged.emit()
 
-    def _show(self, session: SessionHandle, box: Box, count: int) -> "Tile":
+    def _can_wait(self, session: SessionHandle) -> bool:
+        """A tile that takes keys cannot. Nor can one that only moves, or it would flicker."""
+        layout, tile = self._tiling.layout, self._shown_tile(session)
+        if not layout.grid or self.broadcasting or session == self._selection.session:
+            return False
+        return not tile or (tile.role.grid, tile.role.activity) != (layout.grid, layout.activity)
+
+    def _clear_away(self, late: list[SessionHandle]) -> None:
+        # Hiding a whole grid takes most of a frame, so what takes its place only covers it at first.
+        covers = bool(self.places) and not self._tiling.layout.grid
+        for session, tile in list(self.tiles.items()):
+            box, role = self.places.get(session), tile.role
+            if not session.is_listed:
+                self.tiles.pop(session).release()
+            elif tile.isHidden():
+                continue
+            elif not box:
+                tile.setHidden(not (covers and role.grid and not role.selected))
+            elif session in late and box != tile.geometry().getRect():
+                tile.hide()
+            elif covers:
+                tile.raise_()
+
+    def _complete(self, late: list[SessionHandle]) -> Iterator[None]:
+        for session in late:
+            self._show(session)
+            self._floor.note_filled(self.places[session])
+            yield None
+        spare = [tile for session, tile in reversed(self.tiles.items()) if session not in self.places]
+        for tile in spare:
+            tile.hide()
+            yield None
+        for tile in surplus(spare):
+            self.tiles.pop(tile.session).release()
+            yield None
+
+    def _show(self, session: SessionHandle) -> None:
         from hivegui.workspace.tile import Role, Tile
 
         if not (tile := self.tiles.pop(session, None)):
             tile = Tile(session, self._hosts, self._appearance, self._keymap, self._pulses, self._floor)
             tile.message.connect(self.message)
             tile.focus_target_changed.connect(self._follow_focus_target)
-            tile.worked_in.connect(self._reveal_typing)
-            tile.worked_in.connect(self.worked_in)
+            tile.worked_in.connect(self._follow_typing)
         self.tiles[session] = tile
         layout, selected = self._tiling.layout, session == self._selection.session
-        framed, scrolls = layout.grid is not None or count > 1, self._grid.hidden_rows > 0
+        framed, scrolls = layout.grid is not None or len(self.places) > 1, self._grid.hidden_rows > 0
         broadcasting = self.broadcasting and not session.record.acp
-        tile.setGeometry(*box)
-        tile.play(Role(selected, framed, layout.grid, scrolls, layout.activity, broadcasting))
-        tile.show()
-        return tile
+        tile.play(
+            Role(selected, framed, layout.grid, scrolls, layout.activity, broadcasting), self.places[session]
+        )
 
-    def _drop_spare_tiles(self) -> None:
-        spare = len(self.tiles) - len(self.shown) - MAX_HIDDEN_TILES
-        for age, session in enumerate(list(self.tiles)):
-            if age < spare or not session.is_listed:
-                self.tiles.pop(session).release()
-        hidden = [tile for tile in reversed(self.tiles.values()) if tile not in self.shown]
-        cells = 0
-        for tile in hidden:
-            # The daemon can send a history again, but not the user's place in it.
-            if tile.pane and not tile.pane.view.holds_place and (own := tile.pane.view.history_cells):
-                if cells and cells + own > MAX_HIDDEN_CELLS:
-                    self.tiles.pop(tile.session).release()
-                else:
-                    cells += own
-
-    def _divide(self, splits: list[tuple[Split, Box]]) -> None:
-        while len(self._dividers) < len(splits):
-            self._dividers.append(Divider(self._tiling, self._floor))
-        for divider, (split, box) in zip(self._dividers, splits, strict=False):
-            divider.divide(split, box)
-        for divider in self._dividers[len(splits) :]:
-            divider.hide()
+    def _shown_tile(self, session: SessionHandle) -> "Tile | None":
+        tile = self.tiles.get(session)
+        return tile if tile and not tile.isHidden() else None
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         """A click selects a tile, so actions always mean the session that has the keyboard."""
@@ -247,11 +278,15 @@ class Stage(QWidget):
             self.focus_target_changed.emit()
 
     def _follow_record(self, session: SessionHandle) -> None:
-        if (tile := self.tiles.get(session)) and tile in self.shown:
+        if tile := self._shown_tile(session):
+            tile.follow_record()
+
+    def _follow_records(self) -> None:
+        for tile in self.shown:
             tile.follow_record()
 
     def _pulse(self, session: SessionHandle) -> None:
-        if self.tiles.get(session) in self.shown:
+        if session in self.places:
             self._pulses.start(session)
 
     def _show_pulse(self, session: SessionHandle) -> None:

@@ -3,11 +3,12 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QMargins, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from hivegui.actions.keymap import Keymap
 from hivegui.activity.view import ActivityView
+from hivegui.model.geometry import Box
 from hivegui.model.host import SessionHandle
 from hivegui.model.hosts import Hosts
 from hivegui.model.place import Scope
@@ -56,29 +57,37 @@ class Tile(QWidget):
         self.header = TileHeader(session, appearance.theme, pulses, self)
         self.header.double_clicked.connect(self._show_alone)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
-    def play(self, role: Role) -> None:
-        if role != self.role:
-            self.role = role
-            self.update()
+    def play(self, role: Role, box: Box) -> None:
+        """In an order that lays the content out only once, since a terminal reads its cells for each size."""
+        if role == self.role and not self.isHidden():
+            self.setGeometry(*box)
+            return
+        self._take_role(role)
+        self.setGeometry(*box)
+        self.follow_record()
+        self.header.setVisible(role.framed)
+        if self.activity:
+            self.activity.setVisible(role.activity)
+        if self.pane:
+            self.pane.setVisible(not role.activity)
+        self.update(QRegion(self.rect()) - self.rect().marginsRemoved(FRAME))
+        self.show()
+
+    def _take_role(self, role: Role) -> None:
+        self.role = role
         if role.activity and not self.activity:
-            self.activity = ActivityView(self._hosts, self._appearance.theme)
-            self.activity.setParent(self)
+            self.activity = ActivityView(self._hosts, self._appearance.theme, self)
             self.activity.show_session(self.session)
         elif not (role.activity or self.pane):
             self.pane = Pane(self.session, self._appearance, self._keymap, self)
             self.pane.message.connect(self.message)
             self.pane.focus_target_changed.connect(self.focus_target_changed)
             self.pane.worked_in.connect(self.worked_in)
-        self._lay_out()
-        self.header.setVisible(role.framed)
-        if self.activity:
-            self.activity.setVisible(role.activity)
         if self.pane:
             self.pane.present(role.selected, in_grid=role.grid is not None)
             self.pane.take_wheel(role.selected or not role.scrolls)
-            self.pane.setVisible(not role.activity)
-        self.follow_record()
 
     def follow_record(self) -> None:
         record = self.session.record
@@ -119,11 +128,11 @@ class Tile(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         role, palette = self.role, self._appearance.theme.palette
-        if role.framed:
-            quiet = palette.bad if role.broadcasting else palette.line
-            with QPainter(self) as painter:
+        quiet = palette.bad if role.broadcasting else palette.line
+        with QPainter(self) as painter:
+            if role.framed:
                 painter.fillRect(self.rect(), QColor(palette.accent if role.selected else quiet))
-                painter.fillRect(self.rect().marginsRemoved(FRAME), QColor(palette.canvas))
+            painter.fillRect(self.rect().marginsRemoved(FRAME * int(role.framed)), QColor(palette.canvas))
 
     def _show_alone(self) -> None:
         self._keymap.trigger("view.alone")

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from hivegui.model.host import SessionHandle
 from hivegui.panels.session_look import description, look_of
+from hivegui.panels.sidebar.painted import Painted
 from hivegui.panels.sidebar.pulses import Pulses
 from hivegui.theme.icons import paint_icon
 from hivegui.theme.marks import PIE_PX, centred, paint_mark, paint_pie
@@ -28,12 +29,14 @@ class TileHeader(QWidget):
         self._session, self._theme, self._pulses = session, theme, pulses
         self._selected = self._broadcasting = self._names_project = False
         self._shown: object = None
+        self._painted = Painted()
 
     def describe(self, selected: bool, broadcasting: bool, names_project: bool) -> None:
         session, project = self._session, self._session.project.record
         self._selected, self._broadcasting, self._names_project = selected, broadcasting, names_project
         self.setToolTip(plain_tooltip(description(session)))
-        shown = (look_of(session), project.color, project.name, selected, broadcasting, names_project)
+        self._look = look_of(session)
+        shown = (self._look, project.color, project.name, selected, broadcasting, names_project)
         if shown != self._shown:
             self._shown = shown
             self.update()
@@ -43,16 +46,20 @@ class TileHeader(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         palette = self._theme.palette
+        plain = palette.raised if self._selected else palette.sidebar
+        background = palette.bad if self._broadcasting else plain
+        shown = self._shown, palette, self._pulses.strength(self._session)
         with QPainter(self) as painter:
-            plain = palette.raised if self._selected else palette.sidebar
-            painter.fillRect(self.rect(), QColor(palette.bad if self._broadcasting else plain))
-            if not self._session.is_listed:
-                return
-            line = RowPainter(painter, self.rect())
-            if self._broadcasting:
-                self._paint_warning(line)
-            else:
-                self._paint_session(painter, line)
+            self._painted.draw(painter, self.rect(), None, shown, background, self._paint)
+
+    def _paint(self, painter: QPainter) -> None:
+        if not self._session.is_listed:
+            return
+        line = RowPainter(painter, self.rect())
+        if self._broadcasting:
+            self._paint_warning(line)
+        else:
+            self._paint_session(painter, line)
 
     def _paint_warning(self, line: RowPainter) -> None:
         ink = QColor(self._theme.palette.canvas)
@@ -62,7 +69,7 @@ class TileHeader(QWidget):
 
     def _paint_session(self, painter: QPainter, line: RowPainter) -> None:
         session, palette = self._session, self._theme.palette
-        look, project, faint = look_of(session), session.project.record, palette.color("faint")
+        look, project, faint = self._look, session.project.record, palette.color("faint")
         if strength := WAITING_TINT * look.mark.loud + PULSE_TINT * self._pulses.strength(session):
             tint = QColor(palette.accent_fill)
             tint.setAlphaF(strength)

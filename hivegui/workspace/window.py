@@ -99,7 +99,7 @@ class Window(QWidget):
         hosts.failed.connect(self.toast.complain)
         self.sidebar.tree.wanted.connect(functools.partial(runs.show, context))
         self.sidebar.tree.run_menu_wanted.connect(functools.partial(runs.offer_menu, context))
-        stage.arranged.connect(lambda: self.header.show_broadcast(len(stage.shown) * stage.broadcasting))
+        stage.arranged.connect(lambda: self.header.show_broadcast(len(stage.places) * stage.broadcasting))
         stage.message.connect(self.toast.say)
         stage.focus_target_changed.connect(self._return_keyboard)
         self.sheets.closed.connect(self._return_keyboard)

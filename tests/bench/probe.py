@@ -27,6 +27,7 @@ def frames(window, seconds):
 
     window.keymap.trigger("grid.all")
     # Histories come only over an idle connection, which on a slow machine this never is.
+    until(lambda: len(window.stage.shown) == len(window.stage.places))
     until(lambda: all(screen_text(tile.pane.view) for tile in window.stage.shown))
     run_for(1)
     counted = []
@@ -242,7 +243,8 @@ def _seconds_to(step, is_ready=lambda: True, rest_s=0.0):
 
 
 def has_text(window):
-    return window.stage.shown and all(tile.pane.view.position for tile in window.stage.shown)
+    shown = window.stage.shown
+    return 0 < len(shown) == len(window.stage.places) and all(tile.pane.view.position for tile in shown)
 
 
 def until(condition):

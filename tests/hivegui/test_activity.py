@@ -29,7 +29,7 @@ def test_the_inspector_follows_the_plan_and_asks_only_while_it_shows(app, hive):
 
     app.act("view.activity")
     app.until(lambda: shown(view, Kind.STEP, Kind.MORE) == ["read", "2 earlier calls", "write"])
-    assert [label.text() for label in view.figures.values()] == ["12.3k", "67", "n/a"]
+    assert [label.text() for label in view.usage.labels.values()] == ["12.3k", "67", "n/a"]
     assert shown(view, Kind.MOMENT)[-1] == "Working"
     app.act("activity.focus")
     app.press("Space")
@@ -51,6 +51,7 @@ def test_the_inspector_follows_the_plan_and_asks_only_while_it_shows(app, hive):
 
     app.show(shell)
     assert shown(view, Kind.STEP) == []
-    app.until(lambda: view.nothing.isVisible() and view.nothing.headline.text() == "No agent runs here")
+    app.until(lambda: view.nothing and view.nothing.isVisible())
+    assert view.nothing.headline.text() == "No agent runs here"
     app.close()
     assert app.open().inspector.isVisible()

@@ -27,6 +27,7 @@ def five(app, daemon):
 
 
 def shown(app):
+    app.until(lambda: len(app.window.stage.shown) == len(app.window.stage.places))
     return [tile.session.record.name for tile in app.window.stage.shown]
 
 
@@ -35,6 +36,7 @@ def walk(app, *steps):
 
 
 def wait_for_tiles(app):
+    shown(app)
     app.until(lambda: all(tile.pane.view.position is not None for tile in app.window.stage.shown))
 
 
@@ -68,11 +70,12 @@ def test_a_chosen_set_spans_projects_and_any_grid_can_show_activity(app, five):
     assert shown(app) == list("aeb")
     app.act("view.activity")
     tiles = app.window.stage.shown
-    assert [(tile.activity.isVisible(), tile.pane.isVisible()) for tile in tiles] == [(True, False)] * 3
+    app.until(lambda: all(tile.activity and tile.activity.isVisible() for tile in tiles))
+    assert not any(tile.pane.isVisible() for tile in tiles)
     app.act("view.activity")
     app.act("grid.activity")
     assert shown(app) == list("abcde")
-    app.until(lambda: all(tile.activity.list.lines for tile in app.window.stage.shown))
+    app.until(lambda: all(tile.activity and tile.activity.list.lines for tile in app.window.stage.shown))
     app.act("grid.activity")
     assert shown(app) == list("aeb")
     app.act("grid.activity")
@@ -95,6 +98,25 @@ def test_typing_into_all_reaches_just_those_on_show_and_ends_when_they_change(ap
     daemon.wait_for_text(five["a"].id, "both!")
     daemon.wait_for_text(five["e"].id, "both")
     assert [daemon.capture(five[name].id).strip() for name in "ebc"] == ["both", "", ""]
+
+
+def test_keys_straight_after_a_grid_opens_reach_tiles_that_were_not_there_yet(app, daemon, five):
+    app.act("grid.project")
+    assert [tile.session.record.name for tile in app.window.stage.shown] == ["a"]
+    app.type("1")
+    app.act("go.right")
+    app.type("2")
+    app.act("grid.broadcast")
+    app.type("3")
+    for name, text in zip("abcd", ("13", "23", "3", "3"), strict=True):
+        daemon.wait_for_text(five[name].id, f"^{text}")
+
+
+def test_a_grid_that_is_left_at_once_brings_no_more_tiles(app, five):
+    app.act("grid.all")
+    app.act("grid.all")
+    app.settle()
+    assert [session.record.name for session in app.window.stage.tiles] == ["a"]
 
 
 def test_a_grid_of_100_paints_only_what_is_in_view(app, daemon):

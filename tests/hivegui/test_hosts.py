@@ -63,7 +63,7 @@ def test_a_host_is_added_worked_on_and_removed_without_a_restart(app, daemon, ss
     app.wait_for_line(f"in {sshd.far.home}/api")
     assert "~/api" in [label.text() for label in window.findChildren(QLabel)]
     window.tiling.toggle_grid(Scope.ALL)
-    assert [tile.session.host.name for tile in window.stage.shown] == ["local", "box"]
+    assert [session.host.name for session in window.stage.places] == ["local", "box"]
     titles = [
         entry.title for entry in Listing(window.hosts, window.appearance.theme.palette, print).entries()
     ]

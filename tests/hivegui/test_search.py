@@ -101,7 +101,8 @@ def test_the_inspector_measures_only_while_it_shows_and_opens_a_port(app, daemon
 
     app.act("view.activity")
     app.until(lambda: view.ports)
-    assert view.figures["Processes"].text() == "1" and view.figures["Memory"].text().endswith(" MB")
+    labels = view.figures.labels
+    assert labels["Processes"].text() == "1" and labels["Memory"].text().endswith(" MB")
     QTest.mouseClick(view.findChild(RowButton), Qt.MouseButton.LeftButton)
     assert browser.opened == [url, url]
     daemon.type_line(session.id, "")

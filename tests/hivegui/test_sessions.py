@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from hivegui.theme.marks import ENDED_UNSEEN, FAILED, MARKS, SILENT, UNREACHABLE
-from hivegui.workspace import stage
+from hivegui.workspace import spares
 from wire.topics.sessions import CloseSession, RenameSession, Size, State
 from wire.topics.terminal import Resize
 
@@ -41,13 +41,13 @@ def test_a_session_shown_before_is_back_at_once_and_then_catches_up(app, daemon)
 
 
 def test_only_the_last_few_views_are_kept(app, daemon, monkeypatch):
-    monkeypatch.setattr(stage, "MAX_HIDDEN_TILES", 1)
+    monkeypatch.setattr(spares, "MAX_HIDDEN_TILES", 1)
     records = [daemon.new("sh", "-c", f"echo {name}; cat", name=name) for name in "abc"]
     window = app.open()
     for record in (*records, records[0]):
         app.show(record)
         app.wait_for_line(record.name)
-    assert [session.record.name for session in window.stage.tiles] == ["c", "a"]
+    app.until(lambda: [session.record.name for session in window.stage.tiles] == ["c", "a"])
 
 
 def test_a_hidden_session_is_never_resized(app, daemon):

@@ -29,6 +29,7 @@ class Painted:
         ratio = painter.device().devicePixelRatioF()
         # At a fractional scale a row does not start on a pixel.
         if not ratio.is_integer():
+            painter.fillRect(rect, QColor(background))
             paint(painter)
             return
         key = shown, ratio, rect.left(), rect.width(), rect.height()
