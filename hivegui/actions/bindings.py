@@ -72,13 +72,18 @@ class Bindings:
         """The hint, cut into one piece for each key."""
         if shortcut.startswith(PREFIX):
             return [self.hint(self.prefix), *self.caps(shortcut.removeprefix(PREFIX))]
-        hint = self.hint(shortcut)
-        return [KEY_SYMBOLS.get(key, key) for key in (hint if IS_MACOS else split(hint)) if key]
+        return list(_caps(shortcut))
 
 
 @functools.cache
 def _native_text(chord: str) -> str:
     return to_qt(chord).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+@functools.cache
+def _caps(chord: str) -> tuple[str, ...]:
+    hint = _native_text(chord)
+    return tuple(KEY_SYMBOLS.get(key, key) for key in (hint if IS_MACOS else split(hint)) if key)
 
 
 def is_plugins(action: str) -> bool:

@@ -1,6 +1,7 @@
 """The command palette: every action, session, run and project, found by a few letters."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from hivegui.actions.action import Action
@@ -75,7 +76,7 @@ class CommandPalette(Picker):
         self._selection = selection
         self._keymap = keymap
         self._open_run = open_run
-        self._sessions: dict[SessionHandle, Entry] = {}
+        self._sessions: dict[SessionHandle, Choice] = {}
         self.nothing.setText("Nothing matches.")
         hosts.outline_changed.connect(self._take_outline)
         hosts.session_changed.connect(self._take_session)
@@ -119,7 +120,8 @@ class CommandPalette(Picker):
             (host_choice(host, self._chooser(f"{host.name}/", self._selection.go_to_host, host)), "host")
             for host in self._hosts.remote()
         ]
-        places = [*projects, *self._sessions.values(), *self._runs, *hosts]
+        sessions = [(choice, query and search_texts(s)[1]) for s, choice in self._sessions.items()]
+        places = [*projects, *sessions, *self._runs, *hosts]
         # Each session shows its own number, and these nine would crowd out the rest.
         has_digit = any(map(str.isdigit, query))
         actions = [entry for entry in self._actions if has_digit or entry[0].key not in NUMBERED]
@@ -135,32 +137,31 @@ class CommandPalette(Picker):
         return choice._replace(note="Recent") if is_recent else choice
 
     def _take_outline(self) -> None:
-        self._sessions = {}
-        numbered = dict(zip(self._hosts.numbered(), NUMBERED, strict=False))
-        for session in self._hosts.sessions():
-            keys = self._keymap.keys(numbered[session]) if session in numbered else []
-            self._sessions[session] = self._session(session, tuple(keys))
+        self._numbers = dict(zip(self._hosts.numbered(), NUMBERED, strict=False))
+        self._sessions = {session: self._session(session) for session in self._hosts.sessions()}
         self.refresh()
 
     def _take_session(self, session: SessionHandle) -> None:
         if session in self._sessions:
-            self._sessions[session] = self._session(session, self._sessions[session][0].shortcut)
-            self.restate(self._sessions[session][0])
+            self._sessions[session] = self._session(session)
+            self.restate(self._sessions[session])
 
-    def _session(self, session: SessionHandle, shortcut: tuple[str, ...]) -> Entry:
-        record, key = session.record, _key(session)
+    def _session(self, session: SessionHandle) -> Choice:
+        key = _key(session)
+        choose = self._chooser(key, self._selection.go_to, session)
+        return Choice("", session.record.name, choose, key=key, complete=partial(self._complete, session))
+
+    def _complete(self, session: SessionHandle, choice: Choice) -> Choice:
+        if not session.is_listed:
+            return choice._replace(icon=MENU_ICONS["Session"])
+        record, number = session.record, self._numbers.get(session)
         needs = "Unread" if urgency(record) == 1 else state_text(record) if urgency(record) else ""
-        choice = Choice(
-            "",
-            record.name,
-            self._chooser(key, self._selection.go_to, session),
-            " · ".join(filter(None, (project_title(session.project), record.branch))),
-            needs,
-            key=key,
-            shortcut=shortcut,
+        return choice._replace(
+            detail=" · ".join(filter(None, (project_title(session.project), record.branch))),
+            note=needs or choice.note,
+            shortcut=tuple(self._keymap.keys(number)) if number else (),
             mark=mark_of(record, session.host.connection.online),
         )
-        return choice, search_texts(session)[1]
 
     def _action(self, menu: str, action: Action) -> Choice:
         return Choice(

@@ -35,6 +35,8 @@ class Choice(NamedTuple):
     # A session's mark takes the icon's place, and a project's colour fills the icon.
     mark: Mark | None = None
     color: str = ""
+    # For a long list: fills in what only shows, as the row is painted.
+    complete: "Callable[[Choice], Choice] | None" = None
 
 
 class _Rows(QStyledItemDelegate):
@@ -50,6 +52,7 @@ class _Rows(QStyledItemDelegate):
         self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
     ) -> None:
         choice, palette = self._view.choices[index.row()], self._theme.palette
+        choice = choice.complete(choice) if choice.complete else choice
         chosen = QStyle.StateFlag.State_Selected in option.state
         line = RowPainter(painter, option.rect)
         if chosen or QStyle.StateFlag.State_MouseOver in option.state:

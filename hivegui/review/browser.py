@@ -10,12 +10,11 @@ from hivegui.model.worker import Worker
 from hivegui.review.patch import FileDiff, parse
 from hivegui.review.tree import FileTree
 from hivegui.review.view import DiffView
-from hivegui.theme.tokens import XS
+from hivegui.theme.tokens import AS_LARGE_AS_POSSIBLE, XS
 from hivegui.theme.widgets import STRETCH, Nothing, column, row, with_role
 from hivegui.workspace.appearance import Appearance
 
 MAX_TREE_PX = 300
-AS_LARGE_AS_POSSIBLE = QSize(10_000, 10_000)
 
 
 class DiffBrowser(QWidget):

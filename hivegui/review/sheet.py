@@ -13,13 +13,13 @@ from hivegui.model.wording import sentence
 from hivegui.parts.picker import key_hint
 from hivegui.parts.prompt_field import ENTER
 from hivegui.parts.sheet import Sheet
-from hivegui.review.browser import AS_LARGE_AS_POSSIBLE, DiffBrowser
+from hivegui.review.browser import DiffBrowser
 from hivegui.review.comments import SavedComments, as_message
 from hivegui.review.patch import visible
 from hivegui.review.rows import Mark
 from hivegui.review.sending import Sending, obstacle
 from hivegui.theme.controls import Segmented
-from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XS, L, M, S
+from hivegui.theme.tokens import AS_LARGE_AS_POSSIBLE, LARGE_TEXT, SMALL_TEXT, XS, L, M, S
 from hivegui.theme.widgets import (
     BOLD,
     MEDIUM,

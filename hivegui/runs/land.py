@@ -9,11 +9,10 @@ from hivegui.model.runs import RunHandle
 from hivegui.parts.picker import key_hint
 from hivegui.parts.prompt_field import ENTER
 from hivegui.parts.sheet import Sheet
-from hivegui.review.browser import AS_LARGE_AS_POSSIBLE
 from hivegui.runs.diff import FetchedDiff
 from hivegui.runs.mirror import RunMirror
 from hivegui.theme.controls import CheckBox
-from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XS, L, M, S
+from hivegui.theme.tokens import AS_LARGE_AS_POSSIBLE, LARGE_TEXT, SMALL_TEXT, XS, L, M, S
 from hivegui.theme.widgets import (
     BOLD,
     MEDIUM,

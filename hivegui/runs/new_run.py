@@ -11,7 +11,6 @@ from hivegui.parts.prompt_field import PromptField
 from hivegui.parts.sheet import FormSheet
 from hivegui.runs.blueprint_fields import BlueprintFields
 from hivegui.runs.forms import captioned, group, side_by_side
-from hivegui.runs.view import open_run
 from hivegui.theme.controls import CheckBox, ComboBox, Segmented, SpinBox
 from hivegui.theme.tokens import SMALL_TEXT
 from hivegui.theme.widgets import STRETCH, Label, column, row
@@ -142,6 +141,9 @@ class NewRunSheet(FormSheet):
             self._roles.fetch()
 
     def _started(self, run: Run) -> None:
+        # Not at the top, so that this sheet does not wait for all of a run's pages to load.
+        from hivegui.runs.view import open_run
+
         self._drafts.keep(DRAFT, {})
         if run.warning:
             self._host.connection.failed.emit(run.warning)

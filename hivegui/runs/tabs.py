@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from hivegui.actions.layouts import COMMANDING
 from hivegui.parts.picker import key_hint
 from hivegui.parts.sheet import Sheet
-from hivegui.review.browser import AS_LARGE_AS_POSSIBLE
 from hivegui.theme.controls import Segmented
-from hivegui.theme.tokens import L, M, S
+from hivegui.theme.tokens import AS_LARGE_AS_POSSIBLE, L, M, S
 from hivegui.theme.widgets import STRETCH, Nothing, Part, column, empty, row, rule
 
 

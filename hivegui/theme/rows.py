@@ -58,12 +58,17 @@ class RowPainter:
         marked: frozenset[int] = frozenset(),
         mark_color: QColor | None = None,
     ) -> None:
-        metrics = QFontMetrics(font)
-        if not text or self._room.width() < min(MIN_TEXT_PX, metrics.horizontalAdvance(text)):
+        if not text:
             return
-        mode = Qt.TextElideMode.ElideLeft if path else Qt.TextElideMode.ElideRight
-        text = metrics.elidedText(text, mode, self._room.width())
-        slot = self._take(max(metrics.horizontalAdvance(text) + 1, column_px), right)
+        metrics = QFontMetrics(font)
+        width_px = metrics.horizontalAdvance(text)
+        if self.room_px < min(MIN_TEXT_PX, width_px):
+            return
+        if width_px >= self.room_px:
+            mode = Qt.TextElideMode.ElideLeft if path else Qt.TextElideMode.ElideRight
+            text = metrics.elidedText(text, mode, self.room_px)
+            width_px = metrics.horizontalAdvance(text)
+        slot = self._take(max(width_px + 1, column_px), right)
         self._painter.setFont(font)
         self._painter.setPen(color)
         if marked and mark_color:

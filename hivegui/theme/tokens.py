@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 from typing import Literal
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QColor, QFont
 
 from wire import colors
@@ -14,6 +15,7 @@ RADIUS, CARD_RADIUS = 6, 10
 ICON = 16
 ROW_HEIGHT, BAR_HEIGHT = 30, 42
 SMALL_TEXT, TEXT, LARGE_TEXT, HUGE_TEXT = 12, 13, 15, 20
+AS_LARGE_AS_POSSIBLE = QSize(10_000, 10_000)
 
 FONT_FAMILY = "Inter"
 

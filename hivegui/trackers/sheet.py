@@ -9,13 +9,11 @@ from hivegui.model.fetcher import Fetcher
 from hivegui.model.host import ProjectHandle, SessionHandle
 from hivegui.parts.picker import key_hint
 from hivegui.parts.sheet import Sheet
-from hivegui.review.browser import AS_LARGE_AS_POSSIBLE
 from hivegui.runs.header import keyed_button
 from hivegui.runs.mirror import RunMirror
 from hivegui.runs.tabs import Body, Slot
-from hivegui.runs.task import TaskSheet
 from hivegui.theme.controls import ComboBox
-from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, L, M, S
+from hivegui.theme.tokens import AS_LARGE_AS_POSSIBLE, LARGE_TEXT, SMALL_TEXT, L, M, S
 from hivegui.theme.widgets import BOLD, STRETCH, ElidedLabel, IconButton, Label, Nothing, column, row, rule
 from hivegui.trackers.rows import Rows
 from hivegui.trackers.table import Table
@@ -171,6 +169,9 @@ class TrackersSheet(Sheet):
         def show(task: Task) -> None:
             if self.is_open and self.isVisible() and task.run in host.runs.by_id:
                 mirror = RunMirror(host, task.run, self)
+                # Not at the top, so that a table does not wait for a task's pages to load.
+                from hivegui.runs.task import TaskSheet
+
                 sheet = TaskSheet(mirror, task, "", self._context.appearance, self._go_to)
                 mirror.setParent(sheet)
                 self.led_to.emit(sheet)
