@@ -50,6 +50,11 @@ class Grid(NamedTuple):
     def in_view(self, top_row: int) -> range:
         return range(top_row * self.cols, min(self.cells, (top_row + self.rows_in_view) * self.cols))
 
+    def around(self, index: int) -> range:
+        """The cells of its row, and of the rows above and below."""
+        row = index // self.cols
+        return range(max(0, row - 1) * self.cols, min(self.cells, (row + 2) * self.cols))
+
     def box(self, index: int, top_row: int, width: int, height: int) -> Box:
         row, col = divmod(index, self.cols)
         # A short last row spreads out, unless scrolling would then make the columns jump.

@@ -130,7 +130,8 @@ class Header(QWidget):
         self.broadcast.setVisible(sessions > 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.refresh()
+        if min(event.oldSize().width(), self.width()) < ROOMY_PX + MODE_PX:
+            self.refresh()
 
     def _refresh_if_shown(self, session: SessionHandle) -> None:
         if session == self._selection.session:

@@ -20,6 +20,8 @@ LINK_MOD = Mods.SUPER if IS_MACOS else Mods.CTRL
 ROWS_PER_NOTCH = 3
 ANGLE_PER_NOTCH = 120
 AUTOSCROLL_MS = 30
+# Finding a link takes milliseconds, and most presses of its key only begin a shortcut.
+HOLD_MS = 80
 
 _BUTTONS = {
     Qt.MouseButton.LeftButton: Button.LEFT,
@@ -49,6 +51,7 @@ class Pointer(QObject):
         self._wheel_rest = [0.0, 0.0]
         self._autoscroll = QTimer(self, interval=AUTOSCROLL_MS)
         self._autoscroll.timeout.connect(self._scroll_towards_pointer)
+        self._hold: QTimer | None = None
 
     def goes_to_program(self, modifiers: Qt.KeyboardModifier) -> bool:
         return Mods.SHIFT not in mods_of(modifiers) and wants_mouse(self._mirror.terminal)
@@ -80,7 +83,7 @@ class Pointer(QObject):
         elif self._reported:
             self._report(Gesture.MOTION, self._reported[-1], event)
         else:
-            self.hover(mods)
+            self._underline(LINK_MOD in mods)
             if self.goes_to_program(event.modifiers()):
                 self._report(Gesture.MOTION, None, event)
 
@@ -123,7 +126,18 @@ class Pointer(QObject):
 
     def hover(self, mods: Mods) -> None:
         """Underlines the link under the pointer while the key that follows links is held."""
-        link = self._link() if LINK_MOD in mods and self._view.underMouse() else None
+        if LINK_MOD not in mods:
+            self._underline(False)
+        elif self._view.underMouse():
+            if not self._hold:
+                self._hold = QTimer(self, singleShot=True, interval=HOLD_MS)
+                self._hold.timeout.connect(lambda: self._underline(True))
+            self._hold.start()
+
+    def _underline(self, wanted: bool) -> None:
+        if self._hold:
+            self._hold.stop()
+        link = self._link() if wanted and self._view.underMouse() else None
         if link != self._hovered:
             self._hovered = link
             self._canvas.mark(LINK, [link.cells] if link else [])
@@ -140,7 +154,7 @@ class Pointer(QObject):
     def follow_text(self) -> None:
         """Keeps the underline on the link as the text under the pointer changes."""
         if self._hovered:
-            self.hover(LINK_MOD)
+            self._underline(True)
 
     def stop_selecting(self) -> None:
         if not self.selecting:

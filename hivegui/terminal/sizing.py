@@ -73,6 +73,10 @@ class Sizer(QObject):
         if self._view.isVisible():
             self.timer.start(RESIZE_SETTLE_MS)
 
+    def stop_waiting(self) -> None:
+        if self.timer.isActive():
+            self.timer.start(0)
+
     def follow_terminal(self) -> None:
         self._canvas.request()
         # A size that someone else chose is left alone, or two windows would fight over it.

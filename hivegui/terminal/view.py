@@ -106,6 +106,10 @@ class TerminalView(Surface, RunsForeignShortcuts, Readable):
     def wanted_size(self) -> Size:
         return self._canvas.metrics.fit(self.size())
 
+    def settle_size(self) -> None:
+        """Says that the last resize was no part of a drag, so the terminal need not wait for another."""
+        self._sizer.stop_waiting()
+
     def copy(self) -> None:
         if self._find_bar and self._find_bar.field.hasFocus() and not self._mirror.selection.exists:
             self._find_bar.field.copy()

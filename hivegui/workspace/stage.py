@@ -106,9 +106,10 @@ class Stage(QWidget):
 
     def go(self, direction: Direction) -> bool:
         """Selects the tile that lies that way, if there is one."""
-        boxes = {tree: box for tree, box in self._spread(range(len(self._cells))) if isinstance(tree, Leaf)}
+        near = [index for cell in self._selected_cell() for index in self._grid.around(cell)]
+        boxes = {tree: box for tree, box in self._spread(near) if isinstance(tree, Leaf)}
         session = self._selection.session
-        if found := session and neighbour(boxes, leaf_of(session), direction):
+        if found := session and boxes and neighbour(boxes, leaf_of(session), direction):
             self._selection.go_to(self._tiling.handle(found))
         return bool(found)
 
@@ -157,6 +158,8 @@ class Stage(QWidget):
         if not (session := self._selection.session):
             return []
         leaf = leaf_of(session)
+        if leaf in self._cells:
+            return [self._cells.index(leaf)]
         return [index for index, cell in enumerate(self._cells) if leaf in leaves(cell)]
 
     def _reveal(self) -> None:

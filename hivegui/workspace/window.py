@@ -108,6 +108,8 @@ class Window(QWidget):
         preferences.error_changed.connect(self._report_settings)
         hosts.each(lambda host: host.connection.opened.connect(self._report_colors))
         self._splitter.splitterMoved.connect(self._keep_widths)
+        for panel in (self.sidebar, self.inspector):
+            panel.toggled.connect(self._follow_panels)
         for signal in (tiling.changed, appearance.changed, self.sidebar.toggled, self.inspector.toggled):
             signal.connect(self.place_changed)
         self._take_place(place)
@@ -208,6 +210,12 @@ class Window(QWidget):
             if host.is_remote:
                 self.selection.go_to_host(host)
             host.synced.connect(lambda: self._show(host, target), Qt.ConnectionType.SingleShotConnection)
+
+    def _follow_panels(self) -> None:
+        self._splitter.refresh()
+        for tile in self.stage.shown:
+            if tile.pane:
+                tile.pane.view.settle_size()
 
     def _keep_widths(self) -> None:
         sidebar_px, _, inspector_px = self._splitter.sizes()

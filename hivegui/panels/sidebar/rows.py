@@ -61,34 +61,12 @@ class Rows(QStyledItemDelegate):
         return next((badge for badge, place in placed if place.left() - 2 <= x <= place.right() + 2), None)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if host := host_at(index):
+        if isinstance(handle := handle_at(index), SessionHandle):
+            self._show_session(painter, option, index, handle)
+        elif handle:
+            self._paint_group(painter, option, index, handle)
+        elif host := host_at(index):
             self._paint_host(painter, option, index, host)
-        if not (handle := handle_at(index)):
-            return
-        palette, selection, is_open = self._theme.palette, self._selection, self._view.isExpanded(index)
-        # A collapsed project or run stands in for the session that it hides.
-        holders = selection.project, handle_at(self._items.index_of(selection.session).parent())
-        selected = handle == (selection.session or selection.project) or (handle in holders and not is_open)
-        hovered = QStyle.StateFlag.State_MouseOver in option.state
-        rect = option.rect.adjusted(S, S * isinstance(handle, ProjectHandle), -S, 0)
-        if index.parent().parent().isValid():
-            painter.fillRect(
-                rect.left() + GUIDE_PX, rect.top(), 1, rect.height(), QColor(palette.strong_line)
-            )
-            rect.setLeft(rect.left() + GUIDE_PX + XS)
-        line, fill = RowPainter(painter, rect), ""
-        if selected or hovered or handle in selection.chosen:
-            fill = palette.chosen if selected else palette.hover
-        if isinstance(handle, SessionHandle):
-            self._show_session(painter, rect, handle, fill, selected, hovered)
-        elif fill:
-            line.highlight(fill)
-        if isinstance(handle, ProjectHandle):
-            self._paint_project(painter, line, handle, is_open, hovered)
-        elif isinstance(handle, RunHandle):
-            self._paint_run(painter, rect, handle, is_open, self._items.rowCount(index))
-        if self.shows_cursor and index == self._view.currentIndex():
-            line.highlight("transparent", outline=palette.busy)
 
     def helpEvent(
         self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
@@ -126,8 +104,29 @@ class Rows(QStyledItemDelegate):
             line.icon("ellipsis", palette.color("muted"), right=True)
         line.text(status_text(host), font(SMALL_TEXT), tone, right=True)
         line.text(host.name, font(TEXT, BOLD), palette.color("muted"))
+        self._paint_cursor(painter, rect, index)
+
+    def _paint_group(
+        self, painter: QPainter, option: QStyleOptionViewItem, index: Index, group: ProjectHandle | RunHandle
+    ) -> None:
+        palette, selection, is_open = self._theme.palette, self._selection, self._view.isExpanded(index)
+        # A collapsed project or run stands in for the session that it hides.
+        holders = selection.project, handle_at(self._items.index_of(selection.session).parent())
+        selected = group == (selection.session or selection.project) or (group in holders and not is_open)
+        hovered = QStyle.StateFlag.State_MouseOver in option.state
+        rect = option.rect.adjusted(S, S * isinstance(group, ProjectHandle), -S, 0)
+        line = RowPainter(painter, rect)
+        if selected or hovered:
+            line.highlight(palette.chosen if selected else palette.hover)
+        if isinstance(group, ProjectHandle):
+            self._paint_project(painter, line, group, is_open, hovered)
+        else:
+            self._paint_run(painter, rect, group, is_open, self._items.rowCount(index))
+        self._paint_cursor(painter, rect, index)
+
+    def _paint_cursor(self, painter: QPainter, rect: QRect, index: Index) -> None:
         if self.shows_cursor and index == self._view.currentIndex():
-            line.highlight("transparent", outline=palette.busy)
+            RowPainter(painter, rect).highlight("transparent", outline=self._theme.palette.busy)
 
     def _paint_project(
         self, painter: QPainter, line: RowPainter, project: ProjectHandle, is_open: bool, hovered: bool
@@ -172,20 +171,29 @@ class Rows(QStyledItemDelegate):
         return tint
 
     def _show_session(
-        self, painter: QPainter, rect: QRect, session: SessionHandle, fill: str, selected: bool, hovered: bool
+        self, painter: QPainter, option: QStyleOptionViewItem, index: Index, session: SessionHandle
     ) -> None:
         items, palette, look = self._items, self._theme.palette, self._items.row_look(session)
+        selected, chosen = session == self._selection.session, session in self._selection.chosen
+        hovered = QStyle.StateFlag.State_MouseOver in option.state
+        rect = option.rect.adjusted(S, 0, -S, 0)
+        if session.record.run and index.parent().parent().isValid():
+            guide = QRect(rect.left() + GUIDE_PX, rect.top(), 1, rect.height())
+            painter.fillRect(guide, QColor(palette.strong_line))
+            rect.setLeft(guide.left() + XS)
 
         def paint(painter: QPainter) -> None:
-            if fill:
-                RowPainter(painter, rect).highlight(fill)
+            if selected or hovered or chosen:
+                RowPainter(painter, rect).highlight(palette.chosen if selected else palette.hover)
             self._paint_session(painter, rect, session, look, selected, hovered)
 
         shown = (
-            *(look, palette, selected, hovered, session.record.state, self._pulses.strength(session)),
-            *(session in self._selection.chosen, items.numbers.get(session), items.matches.get(session)),
+            *(look, palette, hovered, chosen, session.record.state, self._pulses.strength(session)),
+            *(items.numbers.get(session), items.matches.get(session)),
         )
-        self._painted.draw(painter, rect, session, shown, palette.sidebar, paint)
+        # A row is kept both ways, for switching back and forth.
+        self._painted.draw(painter, rect, (session, selected), shown, palette.sidebar, paint)
+        self._paint_cursor(painter, rect, index)
 
     def _paint_session(
         self,

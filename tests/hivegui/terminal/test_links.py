@@ -5,6 +5,7 @@ import sys
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtTest import QTest
 
 from wire.colors import DARK
 from wire.settings import Settings, Terminal
@@ -52,7 +53,7 @@ def test_other_schemes_are_refused(desk, opened):
     assert (opened, desk.messages) == ([], ["Only http, https, mailto and file links can be opened"])
 
 
-def test_a_link_is_underlined_and_named_while_ctrl_is_held(desk):
+def test_a_link_is_underlined_and_named_while_ctrl_is_held(desk, qtbot):
     desk.print(hyperlink("https://example.com/<b>", "a b") + "\r\n")
     desk.view.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
     desk.move(0, 0, CTRL, held=Qt.MouseButton.NoButton)
@@ -60,6 +61,11 @@ def test_a_link_is_underlined_and_named_while_ctrl_is_held(desk):
     assert "example.com/&lt;b&gt;" in desk.view.toolTip()
     desk.move(0, 0, held=Qt.MouseButton.NoButton)
     assert (desk.cell(1) == DARK.background).all()
+    QTest.keyPress(desk.view, Qt.Key.Key_Control)
+    assert not desk.view.toolTip()
+    qtbot.waitUntil(lambda: "example.com" in desk.view.toolTip())
+    QTest.keyRelease(desk.view, Qt.Key.Key_Control, CTRL)
+    assert not desk.view.toolTip()
 
 
 @pytest.mark.parametrize(
