@@ -6,6 +6,7 @@ time, so it is all searched once more when the daemon has nothing else to do.
 """
 
 import asyncio
+import ctypes
 import gc
 from time import process_time, thread_time
 
@@ -17,6 +18,12 @@ SLOW_S = 0.003
 QUIET_S, QUIET_CPU_S = 30.0, 0.1
 # A daemon that is never quiet must not grow for ever.
 MAX_FREEZES = 30
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what is freed between blocks that are in use. It takes milliseconds, so use a thread."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 class Garbage:

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from hived.server.connection import Connection
 from hived.server.dispatch import handles
+from hived.server.tasks import start_task
 from hived.sessions.registry import Registry
 from hived.sessions.session import Session
 from wire.errors import HiveError
@@ -78,7 +79,11 @@ class TerminalVerbs:
 
     @handles(Attach)
     def attach(self, verb: Attach, caller: Connection) -> None:
-        self._registry.find(verb.session).console.stream.attach(caller, verb.position)
+        console = self._registry.find(verb.session).console
+        console.stream.attach(caller, verb.position)
+        if console.pty:
+            # A client that keeps its replica asks for no snapshot, but its first key should find all ready.
+            start_task(console.catch_up())
 
     @handles(Detach)
     def detach(self, verb: Detach, caller: Connection) -> None:

@@ -1,24 +1,20 @@
-"""A session's terminal in the daemon. It joins the PTY, the engine, the journal and the stream.
-
-The PTY feeds the engine on the loop. Anything slow borrows the engine with `exclusive` and works
-in a thread, and meanwhile only this one PTY waits.
-"""
+"""A session's terminal in the daemon. It joins the PTY, the engine, the journal and the stream."""
 
 import asyncio
 import contextlib
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
-from time import monotonic
 
-from hived.server.tasks import Delayed, start_task
 from hived.store import records
 from hived.store.landing import Landing
+from hived.terminals.custody import Custody
 from hived.terminals.plain import PlainHistory
 from hived.terminals.pty import Pty
 from hived.terminals.reading import Reading
-from hived.terminals.recorder import WORTHWHILE_LOAD, Disk, Recorder
-from hived.terminals.replay import terminal_from
+from hived.terminals.recorder import Disk, Recorder
+from hived.terminals.replay import below_history
 from hived.terminals.stream import Stream
+from hived.terminals.upkeep import Upkeep
 from wire.colors import Colors
 from wire.errors import HiveError
 from wire.topics.sessions import Size
@@ -27,11 +23,6 @@ from wire.vt.answers import Answers
 from wire.vt.keys import Key, KeyEncoder
 from wire.vt.signals import Signals
 from wire.vt.terminal import Terminal
-
-# After this much quiet the history is compressed, or dropped from memory if the program has ended.
-REST_S = 3.0
-# At this load the program waits for the checkpoint, so that a slow disk cannot let the journal grow.
-OVERLOAD = 1.5
 
 _NOT_TYPED = re.compile(rb"(?:\x1b\[(?:[IO]|<[\d;]+[Mm]))*")
 
@@ -42,7 +33,9 @@ class Console:
         self.pty: Pty | None = None
         self.stream = Stream(self)
         self.reading = Reading(self.stream.bookmarked)
-        self.recorder = Recorder(session_id, disk, self._ask_for_checkpoint)
+        self.custody = Custody(self, disk)
+        self.upkeep = Upkeep(self, disk)
+        self.recorder = Recorder(session_id, disk, self.upkeep.ask_for_checkpoint)
         self.plain = PlainHistory(self, disk)
         self.on_output: Callable[[Signals], None] = lambda signals: None
         # Its argument tells the user's keys from a resize, or from a report of the mouse or the focus.
@@ -52,15 +45,7 @@ class Console:
         self._disk = disk
         self._answers = Answers(size, colors)
         self._signals = Signals(self._answers.pending)
-        # None until it is needed, and again once an ended session has come to rest.
-        self._terminal: Terminal | None = None
-        self._lock = asyncio.Lock()
         self._unfinished = b""
-        self._pty_is_waiting = False
-        self._checkpoint: asyncio.Task[None] | None = None
-        self._used_at = 0.0
-        self._rest = Delayed(REST_S, self._rest_if_quiet)
-        self._deleted = False
 
     @property
     def size(self) -> Size:
@@ -68,52 +53,22 @@ class Console:
 
     @property
     def idle_terminal(self) -> Terminal | None:
-        """The terminal, for a quick look on the loop, unless that would mean waiting."""
-        return None if self._lock.locked() else self._terminal
-
-    @property
-    def is_loaded(self) -> bool:
-        return self._terminal is not None
-
-    @property
-    def has_output_waiting(self) -> bool:
-        """A thread that has the terminal may ask, and give it back early."""
-        return self._pty_is_waiting
+        """The terminal, for a quick look at its screen on the loop, unless that would mean waiting."""
+        return None if self.custody.is_lent else self.custody.terminal
 
     @contextlib.asynccontextmanager
-    async def exclusive(self, *, is_use: bool = True) -> AsyncIterator[Terminal]:
-        """Use puts off the session's rest, and leads to another."""
-        async with self._borrowed():
-            if self._terminal is None:
-                self._install(await self.recorder.open(self.size))
-                self._fit_pty()
-            assert self._terminal
-            if is_use:
-                self.note_use()
-            yield self._terminal
+    async def exclusive(self) -> AsyncIterator[Terminal]:
+        """Borrows the whole terminal, so that a thread may have it."""
+        async with self.custody.whole() as terminal:
+            self.upkeep.note_use()
+            yield terminal
 
     async def load(self) -> None:
         async with self.exclusive():
             pass
 
-    async def load_in_turn(self) -> None:
-        if self._terminal is None:
-            async with self._disk.unasked:
-                if not self._deleted:
-                    await self.load()
-
     def free_terminal(self) -> Terminal | None:
-        """The terminal for the PTY to feed. If there is none now, the PTY is given a turn when there is."""
-        if (
-            self._terminal
-            and not self._lock.locked()
-            and not (self._checkpoint and self.recorder.load > OVERLOAD)
-        ):
-            return self._terminal
-        if self._terminal is None and not self._pty_is_waiting:
-            start_task(self.load_in_turn())
-        self._pty_is_waiting = True
-        return None
+        return self.custody.free_terminal()
 
     def pass_on(self, data: memoryview, after: memoryview | bytes = b"") -> None:
         """Sends output to the watchers. `after` is what they have already had of the same turn."""
@@ -121,7 +76,7 @@ class Console:
 
     def took(self, landing: Landing, count: int, parse_s: float) -> None:
         """Records the output that the PTY has just passed on and fed to the terminal."""
-        terminal = self._terminal
+        terminal = self.custody.terminal
         assert terminal
         self.recorder.append(landing.record(count), parse_s)
         self.plain.note_output(landing.data[:count], self._unfinished)
@@ -135,7 +90,7 @@ class Console:
             # DECCOLM asked for 80 or 132 columns, but the size is the user's to choose.
             terminal.resize(self.size, self._answers.cell_px)
             self._resized(terminal)
-        self.note_use()
+        self.upkeep.note_use(count)
         for sleeper in self.woken_by_output:
             sleeper.set()
         self.on_output(self._signals)
@@ -151,9 +106,9 @@ class Console:
 
     def press(self, keys: Sequence[Key], before: bytes = b"") -> None:
         """The terminal must be loaded, and not in use by a thread."""
-        assert self._terminal
+        assert self.custody.terminal
         encoder = KeyEncoder()
-        self.type(before + b"".join(encoder.encode(self._terminal, key) for key in keys))
+        self.type(before + b"".join(encoder.encode(self.custody.terminal, key) for key in keys))
 
     async def catch_up(self) -> None:
         """Takes in what the program has written so far."""
@@ -163,15 +118,19 @@ class Console:
 
     async def follow_focus(self, focused: bool) -> None:
         """Bookmarks the cursor's row when the last window that had the session in focus looks away."""
-        async with self._borrowed():
+        async with self.custody.borrowed():
+            await self.custody.unfold()
             if focused:
                 self.reading.look_back()
             else:
-                self.reading.look_away(self._terminal)
+                self.reading.look_away(self.custody.terminal)
 
     async def screen(self, *, ansi: bool = False) -> str:
         if self.pty:
             self.pty.hurry()
+            # This leaves a folded history as it is.
+            if idle := self.idle_terminal:
+                return text.screen(idle, ansi=ansi)
         async with self.exclusive() as terminal:
             return text.screen(terminal, ansi=ansi)
 
@@ -187,14 +146,14 @@ class Console:
                 self.on_input(False)
                 await asyncio.to_thread(terminal.resize, size, self._answers.cell_px)
                 self._resized(terminal)
-            self._fit_pty()
+            self.fit_pty()
 
     async def renew(self, label: str) -> None:
         """Gives the next program default modes, below the history and a divider."""
         async with self.exclusive() as terminal:
-            data, fresh = await asyncio.to_thread(_below_history, terminal, label)
+            data, fresh = await asyncio.to_thread(below_history, terminal, label)
             self.reading.forget()
-            self._install(fresh)
+            self.install(fresh)
             self.recorder.append(records.pack(records.Kind.FRESH, self.size, data))
             self.stream.replaced()
 
@@ -209,56 +168,46 @@ class Console:
 
     async def configure(self, colors: Colors) -> None:
         lines = self._disk.config.settings.terminal.scrollback_lines
-        async with self._borrowed():
-            self._answers.recolor(self._terminal, colors)
+        async with self.custody.borrowed() as terminal:
+            self._answers.recolor(terminal, colors)
             self._send_answers()
-            if self._terminal and self._terminal.scrollback.lines != lines:
-                self._terminal.scrollback.configure(lines, self.size.cols)
+            if terminal and terminal.scrollback.lines != lines:
+                terminal.scrollback.configure(lines, self.size.cols)
                 self.plain.forget()
                 self.stream.replaced()
         if self.pty or self.recorder.has_gap:
-            await self.load_in_turn()
+            await self.custody.load_in_turn()
             self.recorder.follow_setting()
 
     async def delete(self) -> None:
-        self._deleted = True
+        self.custody.is_deleted = True
         self.stream.detach_all()
-        self._rest.cancel()
-        async with self._lock:
-            self._terminal = None
+        self.upkeep.stop()
+        async with self.custody.borrowed():
+            self.custody.drop()
             self.reading.forget()
             self.plain.forget()
         await self.recorder.erase()
 
     async def unload_if_ended(self) -> None:
-        async with self._borrowed():
+        async with self.custody.borrowed():
             if not (self.pty or self.stream.is_watched or self.recorder.has_gap):
-                self._terminal = None
+                self.custody.drop()
                 self.reading.move_to(None)
                 self.plain.forget()
                 self.recorder.close()
 
-    @contextlib.asynccontextmanager
-    async def _borrowed(self) -> AsyncIterator[None]:
-        try:
-            async with self._lock:
-                yield
-        finally:
-            self._wake_pty()
-
-    def _wake_pty(self) -> None:
-        # At once, or a queue of borrowers could keep the PTY waiting for ever.
-        if self._pty_is_waiting and self._terminal:
-            self._pty_is_waiting = False
-            if self.pty:
-                self.pty.take_turn()
-
-    def _install(self, terminal: Terminal) -> None:
-        self._answers.install(terminal)
+    def install(self, terminal: Terminal) -> None:
+        """For a terminal that is new, or was replayed."""
+        self.hand_over(terminal)
+        self._signals.busy = False
         self.reading.move_to(terminal)
         self.plain.forget()
+
+    def hand_over(self, terminal: Terminal) -> None:
+        self._answers.install(terminal)
         self._signals.install(terminal)
-        self._terminal, self._unfinished = terminal, (terminal.unfinished_sequence() or b"")[:64]
+        self.custody.terminal, self._unfinished = terminal, (terminal.unfinished_sequence() or b"")[:64]
 
     def _write(self, terminal: Terminal, data: bytes) -> None:
         terminal.feed(data)
@@ -274,7 +223,7 @@ class Console:
         self.reading.follow(terminal)
         self._send_answers()
 
-    def _fit_pty(self) -> None:
+    def fit_pty(self) -> None:
         if self.pty:
             self.pty.resize(self.size, self._answers.cell_px)
 
@@ -283,53 +232,3 @@ class Console:
             if self.pty:
                 self.pty.answer(answers)
             answers.clear()
-
-    def _ask_for_checkpoint(self) -> None:
-        self._checkpoint = self._checkpoint or start_task(self._make_checkpoint())
-
-    async def _make_checkpoint(self) -> None:
-        try:
-            async with self._disk.checkpointing:
-                if self._deleted or not self.recorder.is_enabled:
-                    return
-                async with self.exclusive() as terminal:
-                    encoded, lines = (
-                        await asyncio.to_thread(snapshot.encode, terminal),
-                        terminal.scrollback.lines,
-                    )
-                    segment = await self.recorder.begin_checkpoint()
-                if segment is not None:
-                    await self.recorder.finish_checkpoint(segment, encoded, lines)
-        finally:
-            self._checkpoint = None
-            self._wake_pty()
-
-    def note_use(self) -> None:
-        self._used_at = monotonic()
-        self._rest.request()
-
-    def _rest_if_quiet(self) -> None:
-        if monotonic() - self._used_at < REST_S / 2 or self._checkpoint:
-            self._rest.request()
-        elif self.recorder.load > WORTHWHILE_LOAD:
-            self._ask_for_checkpoint()
-        else:
-            start_task(self._shrink())
-
-    async def _shrink(self) -> None:
-        since, more = self._used_at, True
-        await self.plain.save()
-        if since == self._used_at:
-            await self.unload_if_ended()
-        while more and since == self._used_at:
-            async with self._borrowed():
-                more = self._terminal is not None and await asyncio.to_thread(self._terminal.compress_step)
-
-
-def _below_history(terminal: Terminal, label: str) -> tuple[bytes, Terminal]:
-    size, lines = terminal.size, terminal.scrollback.lines
-    history = text.history(snapshot.decode(snapshot.encode(terminal), lines), ansi=True)
-    # It does not fill the row, which would wrap as soon as the terminal is narrowed.
-    divider = f"── {label} ──"
-    data = f"{history}\x1b[0m\n\x1b[2m{divider}\x1b[0m\n".replace("\n", "\r\n").encode()
-    return data, terminal_from(data, size, lines)

@@ -41,7 +41,7 @@ class Consoles:
         if console.pty:
             console.pty.close()
         console.pty = None
-        console.note_use()
+        console.upkeep.note_use()
 
     @handles(SetColors)
     def set_colors(self, verb: SetColors, caller: Connection) -> None:

@@ -8,7 +8,6 @@ import asyncio
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from hived.server.tasks import Delayed, start_task
 from hived.terminals.recorder import Disk
 from wire.vt import snapshot, text
 from wire.vt.bookmark import total_rows
@@ -22,8 +21,6 @@ if TYPE_CHECKING:
 MAX_UNSAVED_BYTES = 64 << 10
 # Reading stands back for output, such as an echo, but not so often that a flood could outrun it.
 MAX_PAUSES = 12
-# A burst of output is read as soon as it has died down, since a rest may be long in coming.
-BURST_BYTES, CALM_BYTES, CALM_S = 256 << 10, 16 << 10, 0.25
 
 _MAY_SWITCH_SCREENS = re.compile(rb"\?[\d;]*(?:47|1049)")
 
@@ -44,37 +41,32 @@ class PlainHistory:
         self._console = console
         self._disk = disk
         self._journal = disk.journal(console.session_id)
-        self._pieces = Pieces()
+        self.pieces = Pieces()
         self._edges: Edges | None = None
         # What lies behind a full-screen program cannot change until the screens are switched.
         self._behind: Piece | None = None
         # The pieces point into the file, so one task at a time uses the two.
         self._lock = asyncio.Lock()
-        self._unread_bytes = self._unread_at_last_look = 0
-        self._look = Delayed(CALM_S, self._read_if_calm)
 
     def note_output(self, output: memoryview, unfinished: bytes) -> None:
         """`unfinished` is the start of the sequence that `output` goes on with."""
         if self._behind and _MAY_SWITCH_SCREENS.search(unfinished + output):
             self._behind = None
-        self._unread_bytes += len(output)
-        if self._unread_bytes > BURST_BYTES:
-            self._look.request()
 
     def forget(self) -> None:
         """The terminal was replaced or reflowed. No thread may have it now."""
-        self._pieces, self._edges, self._behind = Pieces(), None, None
+        self.pieces, self._edges, self._behind = Pieces(), None, None
 
     async def read(self) -> list[bytes]:
         """What `capture --history` prints, in blocks of whole lines. One large block would cost far more."""
         console = self._console
-        is_shelved = not (console.is_loaded or console.pty)
+        is_shelved = not (console.custody.terminal or console.pty)
         if is_shelved and (saved := await asyncio.to_thread(self._read_final)) is not None:
             return saved
         async with self._lock:
             if not self._is_current:
                 # What this reads is compressed again, or saved, at the next rest.
-                console.note_use()
+                console.upkeep.note_use()
             _, blocks = await self._put_together()
         if is_shelved:
             await self.save()
@@ -86,7 +78,7 @@ class PlainHistory:
         console = self._console
         # The first keeps the journal from being erased meanwhile.
         async with self._disk.checkpointing, self._lock:
-            if not console.is_loaded:
+            if not console.custody.terminal:
                 return
             if console.pty:
                 pieces, _ = await self._refresh()
@@ -95,6 +87,11 @@ class PlainHistory:
             elif await asyncio.to_thread(self._read_final) is None:
                 # The stamp is taken first, so whatever comes later makes the file stale and never wrong.
                 await self._write(await asyncio.to_thread(self._stamp))
+
+    async def read_ahead(self) -> None:
+        async with self._lock:
+            if self._console.pty and self._console.custody.is_whole and not self._is_current:
+                await self._catch_up()
 
     @property
     def _is_current(self) -> bool:
@@ -115,7 +112,7 @@ class PlainHistory:
                 piece.text = slice(start, start := start + piece.length)
 
     async def _start_over(self) -> None:
-        async with self._console.exclusive(is_use=False):
+        async with self._console.custody.whole():
             self.forget()
 
     async def _put_together(self) -> tuple[Outline, list[bytes]]:
@@ -134,15 +131,15 @@ class PlainHistory:
         """Uses the engine only if the session has changed."""
         console = self._console
         if self._edges and self._is_current:
-            return [self._behind] if self._behind else list(self._pieces.settled), self._edges
+            return [self._behind] if self._behind else list(self.pieces.settled), self._edges
         await self._catch_up()
-        async with console.exclusive(is_use=False) as terminal:
+        async with console.custody.whole() as terminal:
             position = console.stream.position
             if not terminal.on_alternate_screen:
                 self._behind = None
-                self._edges = Edges(position, *await asyncio.to_thread(self._pieces.edges, terminal))
-                return list(self._pieces.settled), self._edges
-            self._pieces, self._edges = Pieces(), None
+                self._edges = Edges(position, *await asyncio.to_thread(self.pieces.edges, terminal))
+                return list(self.pieces.settled), self._edges
+            self.pieces, self._edges = Pieces(), None
             front = await asyncio.to_thread(text.lines, terminal, 0, total_rows(terminal))
             edges = Edges(position, b"", ended(front))
             if self._behind:
@@ -159,29 +156,16 @@ class PlainHistory:
         behind.length, self._edges = len(behind.text), edges if self._behind else None
         return [behind], edges
 
-    def _read_if_calm(self) -> None:
-        if self._unread_bytes - self._unread_at_last_look > CALM_BYTES:
-            self._unread_at_last_look = self._unread_bytes
-            self._look.request()
-        else:
-            self._unread_bytes = self._unread_at_last_look = 0
-            start_task(self._read_ahead())
-
-    async def _read_ahead(self) -> None:
-        async with self._lock:
-            if self._console.pty:
-                await self._catch_up()
-
     async def _catch_up(self) -> None:
         for _ in range(MAX_PAUSES):
-            async with self._console.exclusive(is_use=False) as terminal:
+            async with self._console.custody.whole() as terminal:
                 if await asyncio.to_thread(self._read_until_needed, terminal):
                     return
 
     def _read_until_needed(self, terminal: Terminal) -> bool:
         """Says whether it got to the end."""
-        while not terminal.on_alternate_screen and self._pieces.advance(terminal):
-            if self._console.has_output_waiting:
+        while not terminal.on_alternate_screen and self.pieces.advance(terminal):
+            if self._console.custody.pty_is_waiting:
                 return False
         return True
 

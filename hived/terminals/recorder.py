@@ -22,7 +22,7 @@ MAX_SEGMENT_BYTES = 32 << 20
 MAX_PARSE_S = 0.5
 # Below that, this much is worth one at rest, and after this long in a session that never rests.
 WORTHWHILE_LOAD = 1 / 32
-MAX_SEGMENT_AGE_S = 150.0
+MAX_SEGMENT_AGE_S = 300.0
 
 
 class Disk:
@@ -35,6 +35,8 @@ class Disk:
         self.syncing = Syncing()
         # One at a time, which bounds the memory that copies take.
         self.checkpointing = asyncio.Lock()
+        # One at a time, so that each history is small as soon as it can be.
+        self.shrinking = asyncio.Lock()
         # One at a time, so that a crash is blamed on the right journal.
         self.replaying = asyncio.Lock()
         # Replays that nobody has asked for queue here first, so one that is asked for waits for only one.

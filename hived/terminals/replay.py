@@ -40,6 +40,16 @@ def terminal_from(data: bytes | memoryview, size: Size, scrollback_lines: int) -
     return terminal
 
 
+def below_history(terminal: Terminal, label: str) -> tuple[bytes, Terminal]:
+    """A terminal with default modes, below that one's history and a divider, and the bytes that make it."""
+    size, lines = terminal.size, terminal.scrollback.lines
+    history = text.history(snapshot.decode(snapshot.encode(terminal), lines), ansi=True)
+    # It does not fill the row, which would wrap as soon as the terminal is narrowed.
+    divider = f"── {label} ──"
+    data = f"{history}\x1b[0m\n\x1b[2m{divider}\x1b[0m\n".replace("\n", "\r\n").encode()
+    return data, terminal_from(data, size, lines)
+
+
 def replay(journal: Journal, size: Size, scrollback_lines: int) -> Replayed:
     """As much of the terminal as the journal still has. Nothing answers the queries in it."""
     result = Replayed(Terminal.blank(size, scrollback_lines))

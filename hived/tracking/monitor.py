@@ -158,7 +158,7 @@ class Monitor:
             self._follow_foreground(foreground)
             self._read(terminal)
             self._looks_left -= 1
-        if self._looks_left > 0 or (console.pty and console.is_loaded and not terminal):
+        if self._looks_left > 0 or console.custody.is_lent:
             self._look.request()
         self.decide()
 

@@ -35,6 +35,7 @@ class Pieces:
         self._rows = 0
         # The row below the last piece.
         self._pin: Pin | None = None
+        self._rows_below = 0
 
     def advance(self, terminal: Terminal) -> bool:
         """Reads one more piece of the scrollback, and says whether there was one."""
@@ -54,6 +55,16 @@ class Pieces:
         end = self._end()
         start = end - self._rows
         return ended(text.lines(terminal, 0, start)), ended(text.lines(terminal, end, total_rows(terminal)))
+
+    def let_go(self, terminal: Terminal) -> None:
+        """Until `take_hold` is given a copy of that terminal."""
+        if terminal.on_alternate_screen:
+            self._pin = None
+        self._rows_below, self._pin = total_rows(terminal) - self._end(), None
+
+    def take_hold(self, copy: Terminal) -> None:
+        end = total_rows(copy) - self._rows_below
+        self._pin = Pin(copy, end, "SCREEN") if self.settled and end > 0 else None
 
     def _end(self) -> int:
         """It also lets go of the pieces whose rows the terminal has dropped."""

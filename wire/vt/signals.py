@@ -24,7 +24,6 @@ class Signals:
         self.busy = False
 
     def install(self, terminal: Terminal) -> None:
-        self.busy = False
         terminal.set("UNKNOWN_MAX_BYTES", ffi.new("size_t*", MAX_REPORT_BYTES))
         terminal.on("UNKNOWN_SEQUENCE", "GhosttyTerminalUnknownSequenceFn", self._unknown)
         terminal.on("BELL", "GhosttyTerminalBellFn", self._bell)

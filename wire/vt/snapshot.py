@@ -26,6 +26,12 @@ def decode(snapshot: bytes, scrollback_lines: int) -> Terminal:
     return terminal
 
 
+def decode_screen(snapshot: bytes, scrollback_lines: int) -> Terminal:
+    """Without the older history."""
+    buffer = ffi.from_buffer(snapshot)
+    return _screen(_decoder(lib.ghostty_snapshot_decoder_new_buf, buffer, len(buffer)), scrollback_lines)
+
+
 def screen_length(snapshot: bytes) -> int:
     """Where the screen, cursor and modes end and the older history begins."""
     buffer = ffi.from_buffer(snapshot)

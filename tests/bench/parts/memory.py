@@ -14,7 +14,7 @@ import time
 
 import psutil
 
-from hived.terminals.console import REST_S
+from hived.terminals.upkeep import REST_S
 from tests.bench import inputs, peers
 from tests.bench.cpu import cpu_s
 from tests.bench.hive import Hive

@@ -15,7 +15,7 @@ import subprocess
 import time
 from collections import defaultdict
 
-from hived.terminals.console import REST_S
+from hived.terminals.upkeep import REST_S
 from tests.bench import inputs, peers
 from tests.bench.hive import Hive
 from tests.bench.peaks import memory_bytes
