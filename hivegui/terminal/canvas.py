@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from hivegui.terminal.atlas import atlas_for
+from hivegui.terminal.blinking import Blinker
 from hivegui.terminal.compositor import Look
 from hivegui.terminal.crop import around_cursor
 from hivegui.terminal.metrics import Metrics
@@ -28,13 +29,10 @@ from hivegui.terminal.pacer import Pacer
 from hivegui.terminal.painting import paint_cells, runs, widened
 from wire.colors import Colors
 from wire.topics.sessions import MAX_COLS, Size
-from wire.vt.cells import ATTRIBUTES, BLINK, Words
+from wire.vt.cells import Words
 from wire.vt.mouse import Spot
 from wire.vt.picture import Crop, Cursor, CursorShape, Picture
 
-BLINK_MS = 550
-# Blinking stops after this many changes of phase, so that an idle view is still.
-BLINK_PHASES = 16
 RECROP_MS = 100
 
 
@@ -58,13 +56,12 @@ class Canvas(QWidget):
         self._unfinished: set[int] = set()
         self._focused = self.on_screen = self._is_changing = self._is_outdated = False
         self.preedit = ""
-        self._phases_left = self._top = 0
+        self._top = 0
 
         self.pacer = Pacer(self._refresh, self)
         self._hold_timer = QTimer(self, singleShot=True)
         self._hold_timer.timeout.connect(self.request)
-        self._blink_timer = QTimer(self, interval=BLINK_MS)
-        self._blink_timer.timeout.connect(self._blink)
+        self._blinker = Blinker(self._repaint_rows, self)
         mirror.replaced.connect(self._start_over)
         mirror.changed.connect(self.request)
 
@@ -87,7 +84,7 @@ class Canvas(QWidget):
         if focused:
             self.got_focus.emit()
         if self._picture and self.on_screen:
-            self._restart_blink(self._picture)
+            self._blinker.restart(self._picture, self._focused)
             self.update(self._around(self._picture.cursor))
 
     def set_preedit(self, text: str) -> None:
@@ -108,13 +105,13 @@ class Canvas(QWidget):
         self.on_screen = True
         self._refresh()
         if self._picture:
-            self._restart_blink(self._picture)
+            self._blinker.restart(self._picture, self._focused)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.on_screen = False
         self.pacer.cancel()
         self._hold_timer.stop()
-        self._blink_timer.stop()
+        self._blinker.stop()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._room = self.metrics.fit(self.size())
@@ -174,7 +171,7 @@ class Canvas(QWidget):
         else:
             self.update(region)
         if whole or not region.isEmpty():
-            self._restart_blink(picture)
+            self._blinker.restart(picture, self._focused)
 
     def _shift_pixels(self, picture: Picture, rows: int) -> int:
         """Moving text that has only scrolled is much quicker than composing it again."""
@@ -233,32 +230,11 @@ class Canvas(QWidget):
     def _around(self, cursor: Cursor | None) -> QRegion:
         return self._region([cursor.y], range(cursor.x, cursor.x + 1)) if cursor else QRegion()
 
-    def _blinking_rows(self, picture: Picture) -> list[int]:
-        blinking = np.flatnonzero((picture.cells[ATTRIBUTES] & BLINK).any(axis=1)).tolist()
-        rows = [y for y in blinking if y in picture.crop.rows]
-        cursor = picture.cursor
-        return [*rows, cursor.y] if cursor and cursor.visible and cursor.blinking else rows
-
-    def _restart_blink(self, picture: Picture) -> None:
-        was_off = self._phases_left % 2
-        rows = self._blinking_rows(picture) if self._focused or was_off else []
-        self._phases_left = BLINK_PHASES if rows and self._focused else 0
-        if self._phases_left:
-            self._blink_timer.start()
-        else:
-            self._blink_timer.stop()
-        if was_off:
-            self.update(self._region(rows))
-
-    def _blink(self) -> None:
-        self._phases_left -= 1
-        if not self._phases_left:
-            self._blink_timer.stop()
-        if self._picture:
-            self.update(self._region(self._blinking_rows(self._picture)))
+    def _repaint_rows(self, rows: list[int]) -> None:
+        self.update(self._region(rows))
 
     def _look(self, picture: Picture) -> Look:
-        cursor, off, shape = picture.cursor, bool(self._phases_left % 2), None
+        cursor, off, shape = picture.cursor, self._blinker.is_off, None
         if cursor and cursor.visible and not self.preedit and not (off and cursor.blinking):
             shape = cursor.shape if self._focused else CursorShape.HOLLOW
         return Look(self._colors, shape, off, self._marks)

@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QFontDatabase
 
-from hivegui.terminal import atlas, canvas
+from hivegui.terminal import atlas, blinking
 from hivegui.terminal.shapes import SHAPES
 from hivegui.terminal.sizing import size_for
 from wire.colors import DARK, LIGHT
@@ -221,13 +221,13 @@ def test_a_burst_costs_one_frame(desk):
 
 
 def test_blinking_ends_so_that_an_idle_view_is_still(desk, monkeypatch):
-    monkeypatch.setattr(canvas, "BLINK_PHASES", 2)
+    monkeypatch.setattr(blinking, "PHASES", 2)
     desk.print("\x1b[5mX" + HIDE_CURSOR)
-    desk.canvas._blink_timer.setInterval(100_000)
+    desk.canvas._blinker.setInterval(100_000)
     assert ink(desk.cell(0)).any()
-    desk.canvas._blink_timer.timeout.emit()
+    desk.canvas._blinker.timeout.emit()
     assert not ink(desk.cell(0)).any()
-    desk.canvas._blink_timer.timeout.emit()
+    desk.canvas._blinker.timeout.emit()
     assert ink(desk.cell(0)).any()
     desk.qtbot.waitUntil(lambda: not running_timers(desk))
 
