@@ -15,8 +15,8 @@ from wire.topics.worktrees import ProjectFile, ShowProjectFile, Worktree
 
 def launch(context: Context, worktree: str = "") -> None:
     launcher = new_launcher(context)
-    context.sheets.open(launcher)
     launcher.place.choose(worktree)
+    context.sheets.open(launcher)
 
 
 @on_project

@@ -2,30 +2,56 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from hivegui.model.preferences import Preferences
-from hivegui.theme.tokens import SMALL_TEXT, XS
-from hivegui.theme.widgets import STRETCH, Glyph, Label, RowButton, row
+from hivegui.theme.icons import paint_icon
+from hivegui.theme.marks import centred
+from hivegui.theme.rows import RowPainter
+from hivegui.theme.tokens import ROW_HEIGHT, SMALL_TEXT, XS, S, font
+from hivegui.theme.widgets import STRETCH, row
 from wire.topics.agents import Agent
 
+TOOL_ICON_PX = 14
 
-class Tool(RowButton):
+
+class Tool(QPushButton):
+    """An icon, a caption and a shortcut. It leaves the keyboard where it is."""
+
     def __init__(self, parent: QWidget, icon: str, keys: str, on_click: Callable[[], None]) -> None:
-        caption, shortcut = Label(tone="muted", size_px=SMALL_TEXT), QKeySequence(keys)
-        hint = Label(shortcut.toString(QKeySequence.SequenceFormat.NativeText), "faint", SMALL_TEXT - 1)
-        super().__init__("", Glyph(icon, "faint", 14), caption, hint, on_click=on_click)
-        self._caption = caption
+        super().__init__()
+        shortcut = QKeySequence(keys)
+        self._icon, self._hint = icon, shortcut.toString(QKeySequence.SequenceFormat.NativeText)
+        self.setProperty("role", "row")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.clicked.connect(lambda: on_click())
         # The parent's, so that the key does not type its letter while this button is hidden.
         QShortcut(shortcut, parent).activated.connect(on_click)
 
     def offer(self, caption: str, enabled: bool) -> None:
-        self._caption.setText(caption)
         self.setAccessibleName(caption)
         self.setVisible(enabled)
         self.updateGeometry()
+        self.update()
+
+    def sizeHint(self) -> QSize:
+        caption_px = QFontMetrics(font(SMALL_TEXT)).horizontalAdvance(self.accessibleName())
+        hint_px = QFontMetrics(font(SMALL_TEXT - 1)).horizontalAdvance(self._hint)
+        return QSize(TOOL_ICON_PX + caption_px + hint_px + 4 * S + 1, ROW_HEIGHT + 2)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colors = QApplication.palette()
+        with QPainter(self) as painter:
+            line, faint = RowPainter(painter, self.rect()), colors.placeholderText().color()
+            paint_icon(painter, centred(line.slot(TOOL_ICON_PX), TOOL_ICON_PX), self._icon, faint)
+            line.text(self._hint, font(SMALL_TEXT - 1), faint, right=True)
+            line.text(self.accessibleName(), font(SMALL_TEXT), colors.brightText().color())
 
 
 class AgentTools(QWidget):

@@ -10,7 +10,8 @@ from hivegui.model.worker import Worker
 from hivegui.parts.choices import Choice, ChoiceList
 from hivegui.parts.markdown import MarkdownView
 from hivegui.parts.picker import key_hint
-from hivegui.parts.sheet import Scroller, TitledSheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import TitledSheet
 from hivegui.theme.theme import Theme
 from hivegui.theme.tokens import SMALL_TEXT, XL, L, M, S
 from hivegui.theme.widgets import (

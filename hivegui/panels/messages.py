@@ -7,7 +7,8 @@ from hivegui.model.host import SessionHandle
 from hivegui.model.wording import clock_time, sentence
 from hivegui.parts.picker import key_hint
 from hivegui.parts.prompt_field import PromptField
-from hivegui.parts.sheet import Scroller, TitledSheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import TitledSheet
 from hivegui.theme.tokens import SMALL_TEXT, XL, XS, L, M, Tone
 from hivegui.theme.widgets import (
     MEDIUM,

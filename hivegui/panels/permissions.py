@@ -10,7 +10,8 @@ from hivegui.model.hosts import Hosts
 from hivegui.model.selection import Selection
 from hivegui.panels.permission_card import PermissionCard
 from hivegui.parts.picker import STEPS, key_hint
-from hivegui.parts.sheet import Scroller, Sheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import Sheet
 from hivegui.theme.tokens import LARGE_TEXT, L, M, S
 from hivegui.theme.widgets import BOLD, STRETCH, IconButton, Label, Nothing, column, row, rule, with_role
 from wire.topics.permissions import AllowPermissions, DenyPermissions, Permission

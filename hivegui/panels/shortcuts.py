@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from hivegui.actions.action import Action
 from hivegui.actions.keymap import Keymap
-from hivegui.parts.sheet import Scroller, TitledSheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import TitledSheet
 from hivegui.theme.keys import CAP_PX, caps_width, paint_caps
 from hivegui.theme.tokens import SMALL_TEXT, XL, L, M, S
 from hivegui.theme.widgets import BOLD, STRETCH, Label, column, row, with_role

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QWidget
 
-from hivegui.parts.sheet import Scroller, Sheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import Sheet
 from hivegui.theme.widgets import column
 
 

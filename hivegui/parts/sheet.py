@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QRegion
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from hivegui.model.connection import Connection
 from hivegui.model.wording import sentence
+from hivegui.parts.scroller import Scroller
 from hivegui.parts.underlay import Underlay
 from hivegui.theme.controls import tab_stops
 from hivegui.theme.tokens import LARGE_TEXT, XL, L, M, S
@@ -97,31 +98,6 @@ class Sheet(QFrame):
             if area.viewport().isAncestorOf(stop):
                 area.ensureWidgetVisible(stop)
         return True
-
-
-class Scroller(QScrollArea):
-    """As tall as its content while the window has room for that."""
-
-    def __init__(self, content: QWidget) -> None:
-        super().__init__(widgetResizable=True)
-        self._content = content
-        self.setWidget(content)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-
-    def fit_to(self, width_px: int) -> None:
-        """For a window that takes its height from this."""
-        self.setMinimumHeight(self._content.heightForWidth(width_px))
-
-    def sizeHint(self) -> QSize:
-        hint = self._content.sizeHint()
-        if self._content.hasHeightForWidth():
-            hint.setHeight(self._content.heightForWidth(self.width()))
-        return hint
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            self.updateGeometry()
-        return super().eventFilter(watched, event)
 
 
 class FormSheet(Sheet):

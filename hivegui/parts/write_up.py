@@ -72,5 +72,8 @@ class WriteUp(QTextEdit):
         scrolled_px = self.verticalScrollBar().value()
         self.clear()
         self._edit = QTextCursor(self.document())
+        # Laid out once, and not after each piece.
+        self._edit.beginEditBlock()
         self._compose()
+        self._edit.endEditBlock()
         self.verticalScrollBar().setValue(scrolled_px)

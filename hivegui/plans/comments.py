@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QFrame, QWidget
 
 from hivegui.parts.prompt_field import ENTER, PromptField
-from hivegui.parts.sheet import Scroller
+from hivegui.parts.scroller import Scroller
 from hivegui.theme.tokens import SMALL_TEXT, M, S
 from hivegui.theme.widgets import (
     MEDIUM,

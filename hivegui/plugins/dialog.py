@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from hivegui.model.host import Host
 from hivegui.model.wording import menu_text
 from hivegui.parts.prompt_field import PromptField
-from hivegui.parts.sheet import FORM_PX, Scroller, Sheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import FORM_PX, Sheet
 from hivegui.plugins.controls import breakable, field_control, title_of
 from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XS, L, M
 from hivegui.theme.widgets import BOLD, MEDIUM, STRETCH, Glyph, Label, Part, button, column, row, with_role

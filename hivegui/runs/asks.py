@@ -14,7 +14,8 @@ from hivegui.model.wording import first_line
 from hivegui.panels.run_look import ask_mark, asker, run_look
 from hivegui.parts.choices import STEPS, Choice, ChoiceList
 from hivegui.parts.picker import key_hint
-from hivegui.parts.sheet import Scroller, TitledSheet
+from hivegui.parts.scroller import Scroller
+from hivegui.parts.sheet import TitledSheet
 from hivegui.runs.ask_card import AskCard
 from hivegui.theme.tokens import XL, L, M, S
 from hivegui.theme.widgets import STRETCH, Nothing, button, column, empty, row, rule, with_role

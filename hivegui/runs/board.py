@@ -4,8 +4,9 @@ import bisect
 
 from PySide6.QtCore import QPoint, QRect, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPixmap, QShowEvent
-from PySide6.QtWidgets import QApplication, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
 
+from hivegui.parts.scroller import ScrollArea
 from hivegui.runs.cards import Cards, Key
 from hivegui.runs.column import GAP_PX, STEP_PX, Column
 from hivegui.runs.mirror import RunMirror
@@ -30,9 +31,8 @@ class Board(Cards):
         self._pressed_at = QPoint()
         content = with_role(QWidget(), "clear")
         content.setLayout(row(*self.columns.values(), gap=GAP_PX, margins=(M, M, M, M)))
-        self._area = QScrollArea(widgetResizable=True)
+        self._area = ScrollArea(content)
         self._area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._area.setWidget(content)
         self.setLayout(column(self._area))
         self._ghost = QLabel(self)
         self._ghost.hide()

@@ -2,7 +2,7 @@
 
 import functools
 
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hivegui.actions.context import Context
 from hivegui.model.fetcher import Fetcher
@@ -12,7 +12,7 @@ from hivegui.parts.sheet import FormSheet
 from hivegui.runs.blueprint_fields import BlueprintFields
 from hivegui.runs.forms import captioned, group, side_by_side
 from hivegui.theme.controls import CheckBox, ComboBox, Segmented, SpinBox
-from hivegui.theme.tokens import SMALL_TEXT
+from hivegui.theme.tokens import ROW_HEIGHT, SMALL_TEXT
 from hivegui.theme.widgets import STRETCH, Label, column, row
 from hivegui.worktrees.trust import ask_for_trust
 from wire.topics.agents import SHELL
@@ -41,8 +41,8 @@ class NewRunSheet(FormSheet):
         check = QLineEdit(placeholderText="The project's, or one such as pytest -q")
         team = CheckBox("Team: a reviewer judges each task, and QA the whole")
         parallel.setSpecialValueText("Default")
-        # It takes the height of the field beside it.
-        parallel.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Ignored)
+        # As tall as the field beside it.
+        parallel.setFixedHeight(ROW_HEIGHT + 2)
         promise = Label("", "faint", SMALL_TEXT, wrap=True)
         # The other ways get their fields when they are first chosen.
         parts: dict[str, QWidget] = {PLAN: group(captioned("Plan file", plan), team)}

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QBoxLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QWidget
 from shiboken6 import isValid
 
 from hivegui.model.preferences import Preferences
+from hivegui.parts.scroller import ScrollArea
 from hivegui.theme.controls import ComboBox, Segmented, SpinBox, Switch
 from hivegui.theme.tokens import SMALL_TEXT, XL, L, M
 from hivegui.theme.widgets import MEDIUM, STRETCH, Label, Part, column, row, rule, with_role
@@ -89,9 +90,8 @@ def scrolling(*parts: Part) -> QWidget:
     content = with_role(QWidget(), "clear")
     ruled = [each for part in parts for each in (with_role(rule(), "hairline"), part)][1:]
     content.setLayout(column(*ruled, STRETCH, gap=M, margins=(XL, L, XL, L)))
-    page = QScrollArea(widgetResizable=True)
+    page = ScrollArea(content)
     page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    page.setWidget(content)
     return page
 
 

@@ -221,7 +221,9 @@ class IconButton(QToolButton):
         self.clicked.connect(lambda: on_click())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
+        # At rest it has no face, and the style takes longer to find that out than the icon takes to paint.
+        if self.underMouse() or self.hasFocus() or self.isDown() or self.isChecked():
+            super().paintEvent(event)
         with QPainter(self) as painter:
             square = QRect(M // 2, M // 2, ICON, ICON)
             paint_icon(painter, square, self._name, self.palette().buttonText().color())

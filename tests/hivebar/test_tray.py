@@ -5,7 +5,7 @@ from hivebar.tray import Tray
 from hivegui.model import connection
 from hivegui.panels.stop_sheet import StopSheet
 from hivegui.parts.dialog import SheetDialog
-from hivegui.parts.sheet import Scroller
+from hivegui.parts.scroller import Scroller
 from tests.support.daemon import DEADLINE_S, is_alive
 from wire import CONTRACT, VERSION
 
