@@ -6,8 +6,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from hivegui.activity.resources import ResourcesView
-from hivegui.activity.view import ActivityView
 from hivegui.model.hosts import Hosts
 from hivegui.model.selection import Selection
 from hivegui.parts.picker import key_hint
@@ -27,9 +25,22 @@ class Inspector(QFrame):
         self.setMinimumWidth(MIN_WIDTH_PX)
         self.setMaximumWidth(MAX_WIDTH_PX)
         self.setAccessibleName("Activity panel")
-        self.view = ActivityView(hosts, theme, self)
-        self.resources = ResourcesView()
+        self.hide()
+        self._hosts, self._selection, self._theme = hosts, selection, theme
         self._give_back: Callable[[], None] = self.clearFocus
+
+    def setVisible(self, visible: bool) -> None:
+        if visible and not self.layout():
+            self._fill()
+        super().setVisible(visible)
+
+    def _fill(self) -> None:
+        """Not before it is shown, since in most windows it never is."""
+        from hivegui.activity.resources import ResourcesView
+        from hivegui.activity.view import ActivityView
+
+        self.view = ActivityView(self._hosts, self._theme, self)
+        self.resources = ResourcesView()
         hints = key_hint("↑↓", "Scroll"), key_hint("Space", "Unfold"), STRETCH
         self._hints = QWidget()
         self._hints.hide()
@@ -39,8 +50,12 @@ class Inspector(QFrame):
         close = IconButton("x", "Hide Activity", self.toggle)
         top.setLayout(row(Label("Activity", weight=BOLD), STRETCH, close, margins=(L, 0, S, 0)))
         self.setLayout(column(top, self.view, self.resources, self._hints, gap=0))
-        selection.changed.connect(lambda: self.view.show_session(selection.session))
-        selection.changed.connect(lambda: self.resources.show_session(selection.session))
+        self._selection.changed.connect(self._follow_selection)
+        self._follow_selection()
+
+    def _follow_selection(self) -> None:
+        self.view.show_session(self._selection.session)
+        self.resources.show_session(self._selection.session)
 
     def toggle(self) -> None:
         if self.hasFocus():

@@ -58,8 +58,7 @@ class Stage(QWidget):
         self._pulses = Pulses(self)
         # Tiles have a parent of their own, so that a new one never covers a card that floats over the stage.
         self._floor = Floor(tiling, appearance.theme, self)
-        self.empty = EmptyState(keymap)
-        self.empty.setParent(self)
+        self.empty = EmptyState(keymap, self)
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical, self)
         self.scroll_bar.setAccessibleName("Rows of the grid")
         self.scroll_bar.hide()

@@ -163,14 +163,14 @@ class Window(QWidget):
         self.closed.emit()
 
     def _lay_out(self) -> None:
-        main = QWidget()
+        # From the outside in, because each new parent has Qt restyle all that is inside.
+        self._splitter = QSplitter(Qt.Orientation.Horizontal, self, handleWidth=1, childrenCollapsible=False)
+        main = QWidget(self._splitter)
         layout = column(self.header, self.banner, self.update_banner, self.stoppages, self.stage, gap=0)
         layout.setStretchFactor(self.stage, 1)
         main.setLayout(layout)
         main.setMinimumWidth(MIN_STAGE_PX)
-        self._splitter = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
-        self._splitter.addWidget(self.sidebar)
-        self._splitter.addWidget(main)
+        self._splitter.insertWidget(0, self.sidebar)
         self._splitter.addWidget(self.inspector)
         self._splitter.setStretchFactor(1, 1)
         self.setLayout(column(self._splitter))

@@ -15,7 +15,12 @@ def test_the_inspector_follows_the_plan_and_asks_only_while_it_shows(app, hive):
     install(hive, "claude")
     hive.start()
     agent, shell = StandIn.start(hive, "fix"), hive.shell()
-    view = app.open().inspector.view
+    inspector = app.open().inspector
+    for _ in range(2):
+        app.act("view.activity")
+    view = inspector.view
+    app.settle()
+    before = view.activity
     transcript = hive.home / "transcript.jsonl"
     message = {"id": "1", "usage": {"input_tokens": 12_345, "output_tokens": 67}}
     transcript.write_text(json.dumps({"type": "assistant", "message": message}) + "\n")
@@ -25,7 +30,7 @@ def test_the_inspector_follows_the_plan_and_asks_only_while_it_shows(app, hive):
     for name in "abcde":
         agent.use_tool("Read", file_path=f"{name}.py")
     app.settle()
-    assert view.activity is None
+    assert view.activity is before
 
     app.act("view.activity")
     app.until(lambda: shown(view, Kind.STEP, Kind.MORE) == ["read", "2 earlier calls", "write"])

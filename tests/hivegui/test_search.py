@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt, QUrl, Slot
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 from PySide6.QtTest import QTest
 
+from hivegui.activity.resources import ResourcesView
 from hivegui.parts.choices import ChoiceList
 from hivegui.search.history import HistorySheet
 from hivegui.theme.widgets import RowButton
@@ -94,12 +95,13 @@ def test_the_inspector_measures_only_while_it_shows_and_opens_a_port(app, daemon
     request.addfinalizer(lambda: QDesktopServices.unsetUrlHandler("http"))
     session = daemon.new(sys.executable, "-c", LISTEN)
     url = "http://localhost:{}/".format(daemon.wait_for_text(session.id, r"port (\d+)\.")[1])
-    view = app.open().inspector.resources
+    inspector = app.open().inspector
     app.press("Ctrl+Alt+Shift+O")
     app.until(lambda: browser.opened == [url])
-    assert view.ports == [] and not view.timer.isActive()
+    assert not inspector.findChildren(ResourcesView)
 
     app.act("view.activity")
+    view = inspector.resources
     app.until(lambda: view.ports)
     labels = view.figures.labels
     assert labels["Processes"].text() == "1" and labels["Memory"].text().endswith(" MB")

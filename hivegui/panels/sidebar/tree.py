@@ -93,7 +93,7 @@ class SessionTree(QTreeView):
             hosts.asks_changed,
             selection.chosen_changed,
         ):
-            signal.connect(self.viewport().update)
+            signal.connect(self._repaint_all)
         hosts.alerted.connect(self._pulse)
         selection.changed.connect(self._reveal_selection)
 
@@ -302,6 +302,9 @@ class SessionTree(QTreeView):
         if scrolled_px is not None and rank == self._rank:
             self.executeDelayedItemsLayout()
             self.verticalScrollBar().setValue(scrolled_px)
+
+    def _repaint_all(self) -> None:
+        self.viewport().update()
 
     def _repaint(self, handle: Row) -> None:
         self.update(self.items.index_of(handle))
