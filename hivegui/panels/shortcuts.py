@@ -12,6 +12,7 @@ from hivegui.actions.keymap import Keymap
 from hivegui.parts.scroller import Scroller
 from hivegui.parts.sheet import TitledSheet
 from hivegui.theme.keys import CAP_PX, caps_width, paint_caps
+from hivegui.theme.rows import ONE_LINE
 from hivegui.theme.tokens import SMALL_TEXT, XL, L, M, S
 from hivegui.theme.widgets import BOLD, STRETCH, Label, column, row, with_role
 
@@ -61,7 +62,7 @@ class _Lines(QWidget):
                 if line.intersects(event.rect()):
                     left = width - caps_width(keys)
                     text = metrics.elidedText(title, Qt.TextElideMode.ElideRight, left - S)
-                    painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+                    painter.drawText(line, ONE_LINE, text)
                     paint_caps(painter, line.adjusted(left, 0, 0, 0), keys)
 
 

@@ -1,9 +1,18 @@
 """Painting one line of code: its wash, numbers, sign, changed words and syntax colours."""
 
+import functools
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtGui import (
+    QFont,
+    QFontMetricsF,
+    QPainter,
+    QStaticText,
+    QTextCharFormat,
+    QTextLayout,
+    QTextOption,
+)
 
 from hivegui.review.inks import Inks
 from hivegui.review.patch import ADDED, REMOVED, FileDiff, Line
@@ -33,8 +42,11 @@ class CodePainter:
         self.advance = metrics.horizontalAdvance("M")
         self.height = round(metrics.height()) + XS
         self._baseline = XS // 2 + round(metrics.ascent())
+        self._top = self._baseline - metrics.ascent()
         self._inks, self._syntax = inks, syntax
-        self._digits = 3
+        # Numbers and signs recur, and are set only once.
+        self._static = functools.lru_cache(MAX_KEPT)(QStaticText)
+        self._fit_digits(3)
         self._shaped: dict[tuple[FileDiff, int], _Shaped] = {}
         self._formats = {role: QTextCharFormat() for role in inks.syntax}
         for role, each in self._formats.items():
@@ -46,12 +58,12 @@ class CodePainter:
     def fit(self, files: list[FileDiff]) -> int:
         """Makes room for their line numbers, and returns the width of their code."""
         last = (max(line.old, line.new) for file in files for line in file.lines[-1:])
-        self._digits = max(3, len(str(max(last, default=0))))
+        self._fit_digits(max(3, len(str(max(last, default=0)))))
         longest = min(max((file.longest for file in files), default=0), MAX_SHOWN_CHARS)
         return round((longest + REMARK_COLUMNS) * self.advance)
 
     def gutter_px(self, columns: int) -> int:
-        return columns * round(self._digits * self.advance + S + XS) + S
+        return columns * self._column_px + S
 
     def margin_px(self, columns: int) -> int:
         return self.gutter_px(columns) + round(2 * self.advance) + S
@@ -79,10 +91,10 @@ class CodePainter:
         for column, number in enumerate(numbers, 1):
             if number:
                 x = left + self.gutter_px(column) - S - len(str(number)) * self.advance
-                painter.drawText(QPointF(x, top + self._baseline), str(number))
+                painter.drawStaticText(QPointF(x, top + self._top), self._static(str(number)))
         if sign:
             painter.setPen(inks.sign[line.kind])
-            painter.drawText(QPointF(left + gutter_px + S, top + self._baseline), sign)
+            painter.drawStaticText(QPointF(left + gutter_px + S, top + self._top), self._static(sign))
         shaped, x = self._shape(file, line), left + margin_px - shift_px
         painter.setClipRect(cell.adjusted(margin_px - 1, 0, 0, 0))
         for start, end in shaped.marks:
@@ -91,6 +103,9 @@ class CodePainter:
         painter.setPen(inks.text)
         shaped.layout.draw(painter, QPointF(x, top))
         painter.setClipping(False)
+
+    def _fit_digits(self, digits: int) -> None:
+        self._column_px = round(digits * self.advance + S + XS)
 
     def _shape(self, file: FileDiff, line: Line) -> _Shaped:
         shaped = self._shaped.get((file, line.index))

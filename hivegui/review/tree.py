@@ -4,7 +4,7 @@ import itertools
 from collections import Counter
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QPainter
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from hivegui.parts.prompt_field import ENTER
@@ -44,6 +44,8 @@ class FileTree(QTreeWidget):
         self.setExpandsOnDoubleClick(False)
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setItemDelegate(_Delegate(self))
+        # Then Qt scrolls by moving pixels, and asks only for the rows that come into view.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.currentItemChanged.connect(self._choose)
         self.itemClicked.connect(self._enter)
 
@@ -67,6 +69,11 @@ class FileTree(QTreeWidget):
             self._is_following = True
             self.setCurrentItem(shown)
             self._is_following = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.theme.palette.raised)
+        super().paintEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:

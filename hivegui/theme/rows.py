@@ -12,6 +12,7 @@ from hivegui.theme.tokens import ICON, RADIUS, SMALL_TEXT, XS, M, S, font
 
 # Text with less room than this would be little more than its ellipsis.
 MIN_TEXT_PX = 56
+ONE_LINE = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 CHIP_HEIGHT_PX = 18
 CHIP_TEXT = SMALL_TEXT - 1
 
@@ -74,7 +75,7 @@ class RowPainter:
         if marked and mark_color:
             self._draw_marked(slot, text, marked, mark_color)
         else:
-            self._painter.drawText(slot, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+            self._painter.drawText(slot, ONE_LINE, text)
 
     def tag(self, icon: str, text: str, color: QColor) -> None:
         """A small icon with its text close beside it."""
