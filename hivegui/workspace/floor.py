@@ -29,6 +29,10 @@ class Floor(QWidget):
         for box in before ^ self._reserved:
             self.update(*box)
 
+    def slide(self, down_px: int) -> None:
+        self._reserved = {box._replace(y=box.y + down_px) for box in self._reserved}
+        self.scroll(0, down_px)
+
     def note_filled(self, box: Box) -> None:
         self._reserved.discard(box)
         for divider in self._dividers:

@@ -182,7 +182,7 @@ class Stage(QWidget):
     def _scroll(self, row: int) -> None:
         view = self._floor.width(), self._floor.height()
         now, before = (self._grid.box(0, top, *view).y for top in (row, self._top_row))
-        self._floor.scroll(0, now - before)
+        self._floor.slide(now - before)
         self._arrange()
 
     def _arrange(self) -> None:
@@ -219,32 +219,24 @@ class Stage(QWidget):
         return not tile or (tile.role.grid, tile.role.activity) != (layout.grid, layout.activity)
 
     def _clear_away(self, late: list[SessionHandle]) -> None:
-        # Hiding a whole grid takes most of a frame, so what takes its place only covers it at first.
-        covers = bool(self.places) and not self._tiling.layout.grid
         for session, tile in list(self.tiles.items()):
-            box, role = self.places.get(session), tile.role
+            box = self.places.get(session)
             if not session.is_listed:
                 self.tiles.pop(session).release()
-            elif tile.isHidden():
-                continue
-            elif not box:
-                tile.setHidden(not (covers and role.grid and not role.selected))
-            elif session in late and box != tile.geometry().getRect():
-                tile.hide()
-            elif covers:
-                tile.raise_()
+            elif tile.is_shown and (not box or (session in late and box != tile.geometry().getRect())):
+                tile.leave()
 
     def _complete(self, late: list[SessionHandle]) -> Iterator[None]:
-        for session in late:
-            self._show(session)
-            self._floor.note_filled(self.places[session])
-            yield None
         spare = [tile for session, tile in reversed(self.tiles.items()) if session not in self.places]
         for tile in spare:
             tile.hide()
             yield None
         for tile in surplus(spare):
             self.tiles.pop(tile.session).release()
+            yield None
+        for session in late:
+            self._show(session)
+            self._floor.note_filled(self.places[session])
             yield None
 
     def _show(self, session: SessionHandle) -> None:
@@ -265,7 +257,7 @@ class Stage(QWidget):
 
     def _shown_tile(self, session: SessionHandle) -> "Tile | None":
         tile = self.tiles.get(session)
-        return tile if tile and not tile.isHidden() else None
+        return tile if tile and tile.is_shown else None
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         """A click selects a tile, so actions always mean the session that has the keyboard."""

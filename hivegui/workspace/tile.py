@@ -49,6 +49,7 @@ class Tile(QWidget):
         super().__init__(parent)
         self.session = session
         self.role = Role()
+        self.is_shown = False
         # Each is made when it is first shown.
         self.pane: Pane | None = None
         self.activity: ActivityView | None = None
@@ -61,7 +62,7 @@ class Tile(QWidget):
 
     def play(self, role: Role, box: Box) -> None:
         """In an order that lays the content out only once, since a terminal reads its cells for each size."""
-        if role == self.role and not self.isHidden():
+        if role == self.role and self.is_shown:
             self.setGeometry(*box)
             return
         self._take_role(role)
@@ -76,7 +77,7 @@ class Tile(QWidget):
         self.show()
 
     def _take_role(self, role: Role) -> None:
-        self.role = role
+        self.role, self.is_shown = role, True
         if role.activity and not self.activity:
             self.activity = ActivityView(self._hosts, self._appearance.theme, self)
             self.activity.show_session(self.session)
@@ -106,6 +107,14 @@ class Tile(QWidget):
             self.pane.take_keyboard()
         else:
             self.setFocus()
+
+    def leave(self) -> None:
+        """Hiding a whole grid takes most of a frame, so a watched tile only steps aside for now."""
+        self.is_shown = False
+        if self.role.grid and not self.role.selected:
+            self.move(-self.width(), 0)
+        else:
+            self.hide()
 
     def release(self) -> None:
         self.hide()

@@ -1,7 +1,10 @@
 """Grids, splits and typing into all, in a real window."""
 
+from functools import partial
+
 import pytest
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 
 from hivegui.terminal.canvas import Canvas
@@ -38,6 +41,10 @@ def walk(app, *steps):
 def wait_for_tiles(app):
     shown(app)
     app.until(lambda: all(tile.pane.view.position is not None for tile in app.window.stage.shown))
+
+
+def pixels(pixmap):
+    return pixmap.toImage().convertToFormat(QImage.Format.Format_RGB32)
 
 
 def choose(app, project, row):
@@ -147,6 +154,23 @@ def test_a_grid_of_100_paints_only_what_is_in_view(app, daemon):
     assert painted == {last}
     app.type("x")
     assert stage.scroll_bar.value() == 0
+
+
+def test_scrolling_leaves_the_pixels_that_a_fresh_paint_would(app, daemon):
+    for number in range(14):
+        daemon.new("sh", "-c", f"echo {number}; cat", name=f"s{number}")
+    window = app.open()
+    window.resize(900, 441)
+    stage = window.stage
+    app.act("grid.all")
+    app.act("sidebar.focus")
+    for rows in ((1,), (2, 3), (9,), (4, 3)):
+        for row in rows:
+            stage.scroll_bar.setValue(row)
+        wait_for_tiles(app)
+        area = stage.rect().translated(stage.mapTo(window, QPoint())).getRect()
+        on_screen = partial(window.screen().grabWindow, window.winId(), *area)
+        app.until(lambda on_screen=on_screen: pixels(on_screen()) == pixels(stage.grab()))
 
 
 def test_splits_are_dragged_zoomed_restored_and_closed(app, daemon):
