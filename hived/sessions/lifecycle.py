@@ -15,7 +15,7 @@ from hived.server.connection import Connection
 from hived.server.names import one_line, printable
 from hived.server.tasks import start_task
 from hived.sessions.keeper_link import NO_DESCRIPTORS, Held, KeeperLink
-from hived.sessions.processes import end_processes
+from hived.sessions.processes import end_processes, give_way
 from hived.sessions.programs import Programs
 from hived.sessions.registry import Registry
 from hived.sessions.session import Row, Session, Status
@@ -94,7 +94,10 @@ class Lifecycle:
             if program.took_prompt:
                 row.prompt = None
             note, size = session.note(project), session.console.size
-            self.adopt(session, await self._keeper.spawn(session.id, note, size, **program.for_keeper()))
+            held = await self._keeper.spawn(session.id, note, size, **program.for_keeper())
+            self.adopt(session, held)
+            if row.run is not None:
+                give_way(held.pid)
         finally:
             self._starting.discard(session)
             if not session.program:

@@ -13,8 +13,18 @@ from hived.sessions.process_table import Claims, children_by_parent
 # Each signal, and how long its targets then have.
 ESCALATION = ((signal.SIGHUP, 0.5), (signal.SIGTERM, 1.5), (signal.SIGKILL, 1.0), (signal.SIGKILL, 0.5))
 POLL_S = 0.005
+BACKGROUND_NICENESS = 5
 
 _claims = Claims()
+
+
+def give_way(leader: int) -> None:
+    """Lets the daemon and the user's own programs go first when the cores are full."""
+    with contextlib.suppress(OSError):
+        os.setpriority(os.PRIO_PGRP, leader, os.getpriority(os.PRIO_PROCESS, 0) + BACKGROUND_NICENESS)
+        # Linux may share the cores out by session. It takes only ten such changes a second.
+        with open(f"/proc/{leader}/autogroup", "r+b", buffering=0) as group:
+            group.write(b"%d" % BACKGROUND_NICENESS)
 
 
 async def end_processes(session_ids: Collection[str], leaders: Collection[int]) -> list[str]:

@@ -1,5 +1,6 @@
 """What a run does when sessions stall, folders vanish, the machine restarts or the user steps in."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -35,6 +36,7 @@ def agent_of(run, task_id, attempt=1):
 def test_an_idle_agent_is_reminded_once_and_one_at_a_dialog_never(daemon):
     run = Scripted.start(daemon, side_by_side(2), None, agent="claude", limit=["stall=1s"])
     idle, held_up = agent_of(run, "1"), agent_of(run, "2")
+    assert os.getpriority(os.PRIO_PROCESS, idle.record.pid) > os.getpriority(os.PRIO_PROCESS, 0)
     idle.finish_a_turn()
     held_up.become("blocked", "permission")
     until(lambda: "no report from you" in idle.typed(), "the reminder")
