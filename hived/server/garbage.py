@@ -14,10 +14,11 @@ from hived.server.tasks import Delayed
 
 # A full collection for about every 6,000 new objects.
 THRESHOLDS = (700, 3, 1)
-SLOW_S = 0.003
+# The same collection takes three times as long with a cold cache.
+SLOW_S = 0.0015
 QUIET_S, QUIET_CPU_S = 30.0, 0.1
 # A daemon that is never quiet must not grow for ever.
-MAX_FREEZES = 30
+MAX_FREEZES = 60
 
 
 def return_freed_memory() -> None:

@@ -72,10 +72,9 @@ class DaemonVerbs(Struct):
 
         caller.on_close.pop(self.bus, lambda: None)()
         caller.on_close[self.bus] = self.bus.listen(forward)
-        sessions = [session.record() for session in ([only] if only else self.registry.listed())]
         return Overview(
             self.projects.listed(),
-            sessions,
+            [only.record()] if only else self.registry.records(),
             self.notices.current,
             self.permissions.all(),
             self.ideas.open_counts(),

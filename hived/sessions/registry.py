@@ -33,6 +33,10 @@ class Registry:
         listed = (session for session in self.by_id.values() if session.row.closed_at is None)
         return sorted(listed, key=lambda session: session.row.rank)
 
+    def records(self) -> list[sessions.Session]:
+        """Those of `listed`, as they were last announced. Making hundreds anew would hold up the loop."""
+        return [self._announced[session.id] for session in self.listed() if session.id in self._announced]
+
     def find(self, reference: str, *, archived_first: bool = False) -> Session:
         session = self.by_id.get(reference)
         if session is None:

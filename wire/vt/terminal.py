@@ -4,6 +4,7 @@ The engine releases the GIL, so slow calls may run in a thread while nothing els
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Self
 
 from wire.colors import Colors
@@ -50,14 +51,8 @@ class Terminal:
 
     def set_colors(self, colors: Colors) -> None:
         """Sets the defaults. Colours that the program chose itself stay."""
-        palette = ffi.new("GhosttyColorRgb[256]")
-        lib.ghostty_color_palette_default(palette)
-        palette[0:16] = [tuple(rgb.to_bytes(3)) for rgb in colors.ansi]
-        self.set("COLOR_PALETTE", palette)
-        for name in ("foreground", "background", "cursor"):
-            self.set(
-                f"COLOR_{name.upper()}", ffi.new("GhosttyColorRgb*", tuple(getattr(colors, name).to_bytes(3)))
-            )
+        for name, value in _color_options(colors).items():
+            self.set(name, value)
 
     def compress_step(self) -> bool:
         """Compresses a little of the history, and says whether more is left."""
@@ -151,3 +146,15 @@ class Terminal:
         ref = init_sized("GhosttyGridRef")
         check(locate(self.handle, point[0], ref), f"cell {x},{y}")
         return ref
+
+
+@lru_cache(2)
+def _color_options(colors: Colors) -> dict[str, Any]:
+    """A change of theme gives hundreds of terminals the same."""
+    palette = ffi.new("GhosttyColorRgb[256]")
+    lib.ghostty_color_palette_default(palette)
+    palette[0:16] = [tuple(rgb.to_bytes(3)) for rgb in colors.ansi]
+    return {"COLOR_PALETTE": palette} | {
+        f"COLOR_{name.upper()}": ffi.new("GhosttyColorRgb*", tuple(getattr(colors, name).to_bytes(3)))
+        for name in ("foreground", "background", "cursor")
+    }

@@ -20,6 +20,8 @@ from statistics import median
 from types import SimpleNamespace
 from typing import NamedTuple
 
+import psutil
+
 from tests.bench import tour
 from tests.bench.cpu import cpu_s
 from tests.bench.hive import Hive
@@ -76,8 +78,9 @@ class Timed(Hive):
         return result
 
     def wait_until_quiet(self, span_s):
-        before = -1
-        while (now := cpu_s(self._daemon)) - before > span_s / 10:
+        """To wait for a core is not to be quiet, or the next verb would pay for this one's work."""
+        before, process = -1, psutil.Process(self._daemon.pid)
+        while (now := cpu_s(process)) - before > span_s / 10 or process.status() == psutil.STATUS_RUNNING:
             before = now
             time.sleep(span_s)
 
