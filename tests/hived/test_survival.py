@@ -75,6 +75,13 @@ def test_an_exit_while_no_daemon_runs_keeps_its_status_and_last_words(daemon):
     assert (daemon.session(session.id).exit_code, daemon.capture(session.id)) == (42, "last words")
 
 
+def test_programs_that_end_at_once_keep_their_status_and_last_words(shared_daemon):
+    sessions = [shared_daemon.new("sh", "-c", f"echo last {code}; exit {code}") for code in range(5)]
+    for code, session in enumerate(sessions):
+        shared_daemon.wait_for_session(session.id, state="exited", exit_code=code, pid=None)
+        assert shared_daemon.capture(session.id) == f"last {code}"
+
+
 def test_a_session_exits_with_its_program_though_a_child_floods_the_terminal(daemon):
     session = daemon.new("sh", "-c", "trap '' HUP; timeout 20 yes & read go; exit 9")
     daemon.type_line(session.id, "")

@@ -1,6 +1,10 @@
 """What must not pass: from a subagent to its session, from a replay to the user, or into the user's files."""
 
 import json
+import shlex
+import shutil
+import urllib.parse
+from pathlib import Path
 
 import pytest
 
@@ -54,6 +58,35 @@ EVENTS = {
     ],
     "opencode": [("prompt", {"sessionID": "own"}), ("session.idle", {"sessionID": "sub"})],
 }
+# Each drives Hive's plugin as its agent would: the session's own turn starts, and then those of others end.
+PLUGIN_DRIVERS = {
+    "opencode": """
+        const parents = { sub: "own" };
+        const client = { session: { get: async ({ path }) => ({ data: { parentID: parents[path.id] } }) } };
+        const plugin = await loaded.Hive({ client });
+        async function wholeTurn(sessionID) {
+          await plugin["chat.message"]?.({ sessionID });
+          await plugin.event?.({ event: { type: "session.idle", properties: { sessionID } } });
+        }
+        if (process.env.NESTED) await wholeTurn("nested");
+        else {
+          await plugin["chat.message"]({ sessionID: "own" });
+          await wholeTurn("sub");
+          const { execFileSync } = await import("node:child_process");
+          const env = { ...process.env, NESTED: "1" };
+          process.once("beforeExit", () => execFileSync(process.execPath, process.execArgv, { env }));
+        }""",
+    "pi": """
+        const handlers = [];
+        loaded.default({ on: (...pair) => handlers.push(pair), registerTool() {} });
+        function fire(id, hasUI, ...names) {
+          const sessionManager = { getSessionId: () => id, getSessionFile() {}, getEntries: () => [] };
+          for (const name of names)
+            for (const [on, handler] of handlers) if (on === name) handler({}, { hasUI, sessionManager });
+        }
+        fire("own", true, "session_start", "agent_start");
+        fire("sub", false, "session_start", "agent_start", "agent_settled");""",
+}
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +107,18 @@ def test_a_subagent_neither_ends_the_turn_nor_replaces_the_conversation(daemon, 
     agent = start(name)
     for event, payload in EVENTS[name]:
         daemon.call(Hook(agent.id, "", name, event, json.dumps(payload).encode()))
+    assert (agent.record.state, agent.record.conversation) == ("working", "own")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+@pytest.mark.parametrize("name", PLUGIN_DRIVERS)
+def test_a_plugin_tells_nothing_of_a_subagent_or_of_an_agent_started_inside(daemon, start, name):
+    agent = start(name)
+    source = Path(daemon.paths.agents, agent.id, "hive.js").read_text()
+    address = "data:text/javascript," + urllib.parse.quote(source)
+    script = f'const loaded = await import("{address}");{PLUGIN_DRIVERS[name]}'
+    ran = agent.run(shlex.join([shutil.which("node"), "--input-type=module", "-e", script]))
+    assert ran["code"] == 0, ran
     assert (agent.record.state, agent.record.conversation) == ("working", "own")
 
 
