@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from hived.server.tasks import start_task
 from hived.terminals.recorder import Disk
 from wire.vt import snapshot
-from wire.vt.folded import Folded
+from wire.vt.folded import Folded, is_worth_folding
 from wire.vt.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -86,10 +86,10 @@ class Custody:
         async with self.borrowed() as terminal:
             if not (terminal and self.is_whole and is_unused()):
                 return
-            encoded, position = (
-                await asyncio.to_thread(snapshot.encode, terminal),
-                self._console.stream.position,
-            )
+            encoded = await asyncio.to_thread(snapshot.encode, terminal)
+            if not is_worth_folding(terminal, encoded):
+                return
+            position = self._console.stream.position
         folded = await asyncio.to_thread(Folded, encoded, terminal.scrollback.lines)
         async with self.borrowed():
             is_same = self.terminal is terminal and self._console.stream.position == position

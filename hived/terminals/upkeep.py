@@ -1,7 +1,7 @@
 """What is done to a session's terminal between its outputs: checkpoints, and making its history small.
 
-A history is compressed after each burst, now and then if its output never stops, and at rest. A long one is
-then folded, and that of an ended session is dropped from memory.
+A history is compressed after each burst, now and then if its output never stops, and at rest. A long, plain
+one is then folded, and that of an ended session is dropped from memory.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ BURST_BYTES, CALM_BYTES, CALM_S = 256 << 10, 16 << 10, 0.25
 RESTLESS_S = 15.0
 # The longest that another borrower waits.
 COMPRESS_S = 0.003
-WORTH_FOLDING_ROWS = 2000
+MIN_FOLDED_ROWS = 2000
 # Each try at folding waits longer, so a program that prints now and then is soon left as it is.
 MAX_FOLD_DELAY_S = 900.0
 # At this load the program waits for the checkpoint, so that a slow disk cannot let the journal grow.
@@ -134,11 +134,7 @@ class Upkeep:
         custody = self._console.custody
         if self._fold:
             self._fold.cancel()
-        if (
-            custody.terminal
-            and custody.is_whole
-            and custody.terminal.scrollback.rows_seen > WORTH_FOLDING_ROWS
-        ):
+        if custody.terminal and custody.is_whole and custody.terminal.scrollback.rows_seen > MIN_FOLDED_ROWS:
             self._fold = Delayed(self._fold_delay_s, lambda: start_task(self._fold_if_quiet(since)))
             self._fold.request()
 
@@ -154,5 +150,5 @@ class Upkeep:
             async with self._disk.shrinking:
                 await console.custody.fold(is_unused)
                 await asyncio.to_thread(return_freed_memory)
-        if since == self._used_at:
+        if since == self._used_at and not is_unused():
             self._fold_later(since)
