@@ -26,7 +26,6 @@ class TabbedSheet(Sheet):
         self.tab = ""
         self.tabs = Segmented({name: name.title() for name in makers})
         self.tabs.setAccessibleName("Page")
-        self.tabs.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
         self.tabs.chosen.connect(self.show_tab)
         for number, each in enumerate(self.tabs.buttons.values(), 1):
             each.setToolTip(f"Press {number}")
