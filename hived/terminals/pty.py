@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 # The engine cannot be interrupted, and 4 KB of some sequences take it 30 ms. Such output gets smaller reads.
 MAX_READ_BYTES = 4096
 MIN_READ_BYTES = 64
+# A program that has written this much since its last turn is probably still writing.
+FLOOD_BYTES = 4000
 # Answers to a program that asks and never reads.
 MAX_PENDING_ANSWER_BYTES = 64 << 10
 # More than a PTY holds, so that a child which outlives the program cannot put off its exit.
@@ -38,7 +40,7 @@ class Pty:
         self._pacing = pacing
         self._loop = asyncio.get_running_loop()
         self._read_bytes = MAX_READ_BYTES
-        self._flooding = False
+        self._was_cut_short = False
         self._echo_is_due = False
         self._hung_up = False
         self._trickle = Trickle()
@@ -116,20 +118,20 @@ class Pty:
         if terminal is None:
             # The console gives us a turn when it is free.
             self._listen(False)
-        elif self._flooding and (wait_s := self._pacing.stand_back_s(self, now)) > 0:
+            return
+        count = self._read(terminal, now)
+        if self._console.stream.is_watched or self._console.woken_by_output or not count:
+            self._trickle.forget()
+        # A PTY that has hung up is always readable, though its program may open it again.
+        self._batched = self._hung_up or (self._trickle.goes_on(count, now) and not self._was_cut_short)
+        if self._batched:
             self._listen(False)
-            # Steady typing must not starve a flood, so it never stands back twice in a row.
-            self._flooding = False
-            self._loop.call_later(wait_s, self.take_turn)
+            self._pacing.in_next_batch(self.take_turn)
+        elif (self._was_cut_short or count >= FLOOD_BYTES) and not self._pacing.is_typed_in(self, now):
+            self._listen(False)
+            self._pacing.in_line(self.take_turn)
         else:
-            count = self._read(terminal, now)
-            if self._console.stream.is_watched or self._console.woken_by_output or not count:
-                self._trickle.forget()
-            # A PTY that has hung up is always readable, though its program may open it again.
-            self._batched = self._hung_up or (self._trickle.goes_on(count, now) and not self._flooding)
-            self._listen(not self._batched)
-            if self._batched:
-                self._pacing.in_next_batch(self.take_turn)
+            self._listen(True)
 
     def hurry(self) -> None:
         """Reads now what would wait for the next batch."""
@@ -160,7 +162,7 @@ class Pty:
             terminal.feed(buffer[count : count + length])
             count += length
             before, now = now, perf_counter()
-        self._flooding = now >= deadline or count > CAPACITY_BYTES // 2
+        self._was_cut_short = now >= deadline or count > CAPACITY_BYTES // 2
         if count:
             # The clock also runs while others have the core, which is no cost of this output.
             parse_s = thread_time() - cpu_before_s
