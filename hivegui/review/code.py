@@ -45,7 +45,7 @@ class CodePainter:
         self._top = self._baseline - metrics.ascent()
         self._inks, self._syntax = inks, syntax
         # Numbers and signs recur, and are set only once.
-        self._static = functools.lru_cache(MAX_KEPT)(QStaticText)
+        self._static = functools.lru_cache(MAX_KEPT)(_static_text)
         self._fit_digits(3)
         self._shaped: dict[tuple[FileDiff, int], _Shaped] = {}
         self._formats = {role: QTextCharFormat() for role in inks.syntax}
@@ -148,6 +148,11 @@ class CodePainter:
 
         marks = [(edge(mark.start), edge(mark.stop)) for mark in _changed(file, line, code)]
         return _Shaped(layout, marks, spans is not None)
+
+
+def _static_text(text: str) -> QStaticText:
+    """Caching the class itself would read its docstring, which PySide takes 100 ms to write."""
+    return QStaticText(text)
 
 
 def _changed(file: FileDiff, line: Line, code: str) -> list[range]:
