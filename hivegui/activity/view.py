@@ -129,4 +129,4 @@ def _why_empty(session: SessionHandle | None) -> tuple[str, str]:
         return "No session", "An agent's plan, tool calls and cost show here."
     if session.agent_name:
         return "No plan or tool calls yet", f"They show here if {session.agent_name} reports them."
-    return "No agent runs here", "Start one in this session to see its plan and tool calls."
+    return "No agent runs here", "Start one to see its plan and tool calls."

@@ -1,7 +1,7 @@
 """Which sessions a window shows together: its grid and its splits. It knows no widget or pixel."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
@@ -14,6 +14,18 @@ from hivegui.model.selection import Selection
 from hivegui.model.splits import Leaf, Split, Tree, leaves
 
 GROWTH = 0.1
+
+
+class Role(NamedTuple):
+    """The part that one session plays in a layout."""
+
+    selected: bool = False
+    framed: bool = False
+    grid: Scope | None = None
+    # The grid has more rows than are in view.
+    scrolls: bool = False
+    activity: bool = False
+    broadcasting: bool = False
 
 
 def leaf_of(session: SessionHandle) -> Leaf:

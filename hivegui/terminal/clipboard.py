@@ -24,6 +24,9 @@ PNG = "image/png"
 # A program on another machine may copy only this soon after a key or a click in its terminal.
 INVITED_S = 5
 
+# One thread, started by the first image, keeps images in order.
+_SAVER = ThreadPoolExecutor(1, "paste-image")
+
 
 class Clipboard(QObject):
     typed = Signal(bytes)
@@ -37,8 +40,6 @@ class Clipboard(QObject):
         self._invited_until = 0.0
         # Each gets the same pastes, encoded for its own program.
         self.others: list[Clipboard] = []
-        # One thread, started by the first image, keeps images in order.
-        self._saver = ThreadPoolExecutor(1, "paste-image")
         self._image_saved.connect(self._paste_image, Qt.ConnectionType.QueuedConnection)
 
     def copy(self) -> None:
@@ -97,7 +98,7 @@ class Clipboard(QObject):
         elif data.hasFormat(PNG) or data.hasImage():
             # A PNG is kept as it is, which saves decoding it on this thread.
             image = bytes(data.data(PNG).data()) or QImage(data.imageData())
-            saving = self._saver.submit(save_image, image, Paths.from_environment())
+            saving = _SAVER.submit(save_image, image, Paths.from_environment())
             saving.add_done_callback(self._image_saved.emit)
 
     def _paste_image(self, saving: Future[str]) -> None:

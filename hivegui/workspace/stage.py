@@ -1,7 +1,7 @@
-"""The middle of a window. It has tiles only for what is in view, and keeps the last few ready to return."""
+"""The middle of a window. It works out where each session on show lies, and which has the keyboard."""
 
 import importlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
@@ -14,13 +14,11 @@ from hivegui.model.host import SessionHandle
 from hivegui.model.hosts import Hosts
 from hivegui.model.selection import Selection
 from hivegui.model.splits import Leaf, Split, Tree, leaves
-from hivegui.model.tiling import Tiling, leaf_of
-from hivegui.panels.sidebar.pulses import Pulses
+from hivegui.model.tiling import Role, Tiling, leaf_of
 from hivegui.workspace.appearance import Appearance
+from hivegui.workspace.cast import Cast
 from hivegui.workspace.empty_state import EmptyState
 from hivegui.workspace.floor import Floor
-from hivegui.workspace.spares import surplus
-from hivegui.workspace.turns import Turns
 from wire.topics.sessions import Size
 
 if TYPE_CHECKING:
@@ -42,40 +40,39 @@ class Stage(QWidget):
     ) -> None:
         super().__init__()
         self.setAccessibleName("Sessions on show")
-        # The one shown longest ago comes first.
-        self.tiles: dict[SessionHandle, Tile] = {}
-        # Where each session in view lies. A grid's tiles come a few at a time, the selected one first.
-        self.places: dict[SessionHandle, Box] = {}
         self.broadcasting = False
         self._hosts, self._selection, self._tiling = hosts, selection, tiling
-        self._appearance, self._keymap = appearance, keymap
+        self._appearance = appearance
         self._cells: list[Tree] = []
         self._grid = Grid(0, 1, 1)
         self._arranging = False
         self._top_row = self._wheel_rest = 0
         self._focus_target: object = None
-        self._turns = Turns(self)
-        self._pulses = Pulses(self)
         # Tiles have a parent of their own, so that a new one never covers a card that floats over the stage.
         self._floor = Floor(tiling, appearance.theme, self)
+        self._cast = cast = Cast(hosts, appearance, keymap, self._floor)
+        self.tiles = cast.tiles
         self.empty = EmptyState(keymap, self)
         self.scroll_bar = QScrollBar(Qt.Orientation.Vertical, self)
         self.scroll_bar.setAccessibleName("Rows of the grid")
         self.scroll_bar.hide()
         self.scroll_bar.valueChanged.connect(self._scroll)
         tiling.changed.connect(self._follow_tiling)
-        hosts.session_changed.connect(self._follow_record)
-        for signal in (hosts.outline_changed, hosts.status_changed, hosts.agents_changed):
-            signal.connect(self._follow_records)
-        hosts.alerted.connect(self._pulse)
-        self._pulses.stepped.connect(self._show_pulse)
+        cast.message.connect(self.message)
+        cast.focus_target_changed.connect(self.focus_target_changed)
+        cast.worked_in.connect(self._follow_typing)
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.focusChanged.connect(self._follow_focus)
 
     @property
+    def places(self) -> dict[SessionHandle, Box]:
+        """Of every session in view, even if its tile is yet to come."""
+        return self._cast.places
+
+    @property
     def shown(self) -> "list[Tile]":
-        return [tile for session in self.places if (tile := self._shown_tile(session))]
+        return self._cast.shown
 
     @property
     def tile(self) -> "Tile | None":
@@ -192,72 +189,20 @@ class Stage(QWidget):
         places = {self._tiling.handle(tree): box for tree, box in parts if isinstance(tree, Leaf)}
         same = places.keys() == self.places.keys()
         self.broadcasting &= same and not (self._grid.hidden_rows or self._tiling.layout.activity)
-        self.places = places
-        late = [session for session in places if self._can_wait(session)]
         self._arranging = True
         try:
-            for session in places:
-                if session not in late:
-                    self._show(session)
+            self._cast.arrange(places, {session: self._role_of(session, len(places)) for session in places})
             self.empty.setVisible(not places)
-            self._clear_away(late)
         finally:
             self._arranging = False
-        views = [tile.pane.view for tile in self.shown if tile.pane] if self.broadcasting else []
-        for view in (tile.pane.view for tile in self.tiles.values() if tile.pane):
-            view.type_also_into([other for other in views if other is not view])
-        self._floor.reserve(places[session] for session in late)
         self._floor.divide([(tree, box) for tree, box in parts if isinstance(tree, Split)])
-        self._turns.start(self._complete(late))
         self.arranged.emit()
 
-    def _can_wait(self, session: SessionHandle) -> bool:
-        """A tile that takes keys cannot. Nor can one that only moves, or it would flicker."""
-        layout, tile = self._tiling.layout, self._shown_tile(session)
-        if not layout.grid or self.broadcasting or session == self._selection.session:
-            return False
-        return not tile or (tile.role.grid, tile.role.activity) != (layout.grid, layout.activity)
-
-    def _clear_away(self, late: list[SessionHandle]) -> None:
-        for session, tile in list(self.tiles.items()):
-            box = self.places.get(session)
-            if not session.is_listed:
-                self.tiles.pop(session).release()
-            elif tile.is_shown and (not box or (session in late and box != tile.geometry().getRect())):
-                tile.leave()
-
-    def _complete(self, late: list[SessionHandle]) -> Iterator[None]:
-        spare = [tile for session, tile in reversed(self.tiles.items()) if session not in self.places]
-        for tile in spare:
-            tile.hide()
-            yield None
-        for tile in surplus(spare):
-            self.tiles.pop(tile.session).release()
-            yield None
-        for session in late:
-            self._show(session)
-            self._floor.note_filled(self.places[session])
-            yield None
-
-    def _show(self, session: SessionHandle) -> None:
-        from hivegui.workspace.tile import Role, Tile
-
-        if not (tile := self.tiles.pop(session, None)):
-            tile = Tile(session, self._hosts, self._appearance, self._keymap, self._pulses, self._floor)
-            tile.message.connect(self.message)
-            tile.focus_target_changed.connect(self._follow_focus_target)
-            tile.worked_in.connect(self._follow_typing)
-        self.tiles[session] = tile
+    def _role_of(self, session: SessionHandle, count: int) -> Role:
         layout, selected = self._tiling.layout, session == self._selection.session
-        framed, scrolls = layout.grid is not None or len(self.places) > 1, self._grid.hidden_rows > 0
+        framed, scrolls = layout.grid is not None or count > 1, self._grid.hidden_rows > 0
         broadcasting = self.broadcasting and not session.record.acp
-        tile.play(
-            Role(selected, framed, layout.grid, scrolls, layout.activity, broadcasting), self.places[session]
-        )
-
-    def _shown_tile(self, session: SessionHandle) -> "Tile | None":
-        tile = self.tiles.get(session)
-        return tile if tile and tile.is_shown else None
+        return Role(selected, framed, layout.grid, scrolls, layout.activity, broadcasting)
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         """A click selects a tile, so actions always mean the session that has the keyboard."""
@@ -266,23 +211,3 @@ class Stage(QWidget):
             self._selection.go_to(tile.session)
             if focused is tile:
                 tile.take_keyboard()
-
-    def _follow_focus_target(self) -> None:
-        if self.sender() is self.tile:
-            self.focus_target_changed.emit()
-
-    def _follow_record(self, session: SessionHandle) -> None:
-        if tile := self._shown_tile(session):
-            tile.follow_record()
-
-    def _follow_records(self) -> None:
-        for tile in self.shown:
-            tile.follow_record()
-
-    def _pulse(self, session: SessionHandle) -> None:
-        if session in self.places:
-            self._pulses.start(session)
-
-    def _show_pulse(self, session: SessionHandle) -> None:
-        if tile := self.tiles.get(session):
-            tile.header.update()

@@ -1,7 +1,5 @@
 """One session's place on the stage: its terminal or its activity, framed when it is not alone."""
 
-from typing import NamedTuple
-
 from PySide6.QtCore import QMargins, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
@@ -12,6 +10,7 @@ from hivegui.model.geometry import Box
 from hivegui.model.host import SessionHandle
 from hivegui.model.hosts import Hosts
 from hivegui.model.place import Scope
+from hivegui.model.tiling import Role
 from hivegui.model.wording import state_text
 from hivegui.panels.sidebar.pulses import Pulses
 from hivegui.plugins.surround import Surround
@@ -20,16 +19,6 @@ from hivegui.workspace.pane import Pane
 from hivegui.workspace.tile_header import HEIGHT_PX, TileHeader
 
 FRAME = QMargins(1, 1, 1, 1)
-
-
-class Role(NamedTuple):
-    selected: bool = False
-    framed: bool = False
-    grid: Scope | None = None
-    # The grid has more rows than are in view.
-    scrolls: bool = False
-    activity: bool = False
-    broadcasting: bool = False
 
 
 class Tile(QWidget):

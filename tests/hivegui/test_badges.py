@@ -55,7 +55,9 @@ def test_tags_give_way_to_the_name_and_are_still_described(app, daemon, qapp):
 
     app.settle()
     assert list(painted(180, "a rather long name for a session")) == ["mail"]
-    assert all(words in described(app) for words in ("3 messages queued", "Granted none", "from an idea"))
+    # Not after settling, when news from the daemon could replace the record.
+    description = row_of(app).data(Qt.ItemDataRole.AccessibleDescriptionRole)
+    assert all(words in description for words in ("3 messages queued", "Granted none", "from an idea"))
     places = painted(500, "api")
     assert list(places) == ["mail", "hourglass", "lock", "lightbulb"]
     point = places["hourglass"].center()
