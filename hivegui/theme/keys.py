@@ -54,7 +54,8 @@ def _width(key: str) -> int:
 
 
 @functools.lru_cache(maxsize=256)
-def _cap(key: str, ratio: float, palette_key: int) -> QPixmap:
+def _cap(key: str, ratio: float, _palette_key: int) -> QPixmap:
+    """The palette's key keeps the caps of one theme from those of another."""
     colors, box = QApplication.palette(), QRectF(0, 0, _width(key), CAP_PX)
     pixmap = QPixmap((box.size() * ratio).toSize())
     pixmap.setDevicePixelRatio(ratio)
