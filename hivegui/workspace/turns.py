@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QObject, QTimer
 
 # What a step shows must be painted in the same frame, which costs about twice as much again.
-TURN_S = 0.003
+TURN_S = 0.002
 
 
 class Turns(QObject):
