@@ -34,6 +34,7 @@ class Tray(QSystemTrayIcon):
         self._app = app
         preferences = Preferences(paths.settings, self)
         self._theme = Theme(app, preferences)
+        self._theme.dress(app)
         hosts.follow(preferences)
         self._dialog: SheetDialog | None = None
         self._relay = Relay(paths, self)

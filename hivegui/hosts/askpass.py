@@ -50,6 +50,7 @@ def main(name: str, destination: str, settings_path: str, refusal_path: str, pro
         return 1
     app = open_application("hivegui")
     theme = Theme(app, Preferences(settings_path, app))
+    theme.dress(app)
     question = Question(name, destination, prompt, os.environ.get("SSH_ASKPASS_PROMPT", ""))
     dialog = SheetDialog(question)
     dialog.setWindowTitle(f"{question.accessibleName()} — Hive")

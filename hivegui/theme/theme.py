@@ -1,4 +1,4 @@
-"""The palette in force, which follows the settings and the desktop, and is applied to the whole app."""
+"""The palette in force, which follows the settings and the desktop."""
 
 import fontpkg_inter
 from PySide6.QtCore import QObject, Qt, Signal
@@ -21,7 +21,6 @@ class Theme(QObject):
         super().__init__(preferences)
         self._app = app
         self._preferences = preferences
-        self._styles_app = True
         QFontDatabase.addApplicationFont(str(fontpkg_inter.ROOT / "files" / "Inter[opsz,wght].ttf"))
         app.setStyle("Fusion")
         app.setFont(tokens.font())
@@ -29,16 +28,10 @@ class Theme(QObject):
         preferences.changed.connect(self._follow)
         app.styleHints().colorSchemeChanged.connect(self._follow)
 
-    def dress(self, window: QWidget) -> None:
-        """Moves the style sheet from the app to its windows, where a widget is styled once, as it joins one.
-
-        An app's style sheet is applied again whenever a widget or any of its parents gets a parent.
-        """
-        if self._styles_app:
-            self._styles_app = False
-            self._app.setStyleSheet("")
-        window.setStyleSheet(stylesheet(self.palette))
-        self._styled.connect(window.setStyleSheet)
+    def dress(self, wearer: QWidget | QApplication) -> None:
+        """Gives it the style sheet. A window's is cheaper: an app's is applied again at each reparenting."""
+        wearer.setStyleSheet(stylesheet(self.palette))
+        self._styled.connect(wearer.setStyleSheet)
 
     def _wanted(self) -> tokens.Palette:
         chosen = self._preferences.settings.appearance
@@ -55,6 +48,4 @@ class Theme(QObject):
     def _apply(self, palette: tokens.Palette) -> None:
         self.palette = palette
         self._app.setPalette(qt_palette(palette))
-        if self._styles_app:
-            self._app.setStyleSheet(stylesheet(palette))
         self._styled.emit(stylesheet(palette))

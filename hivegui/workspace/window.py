@@ -53,6 +53,7 @@ class Window(QWidget):
         self, paths: Paths, theme: Theme, preferences: Preferences, place: Place, windows: Windows
     ) -> None:
         super().__init__()
+        theme.dress(self)
         # Each window has connections of its own, because the daemon keeps one stream of a session on each.
         self.hosts = hosts = Hosts(paths, self)
         hosts.follow(preferences)

@@ -10,7 +10,6 @@ def on_screen(window):
 
 def test_a_sheet_has_the_keys_at_once_and_leaves_no_stale_pixel(app, daemon):
     window = app.open()
-    window.appearance.theme.dress(window)
 
     def wait_for_corner(is_dimmed):
         app.until(lambda: (on_screen(window).pixel(0, 0) != clear) == is_dimmed)
