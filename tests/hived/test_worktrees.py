@@ -341,7 +341,11 @@ def test_removing_keeps_what_git_and_the_set_up_would_hide(daemon, repo):
     assert not path.exists()
 
     for number in range(MAX_INSTALLED):
-        daemon.call(CloseSession(start_in_worktree(daemon, repo, f"later-{number}")[0].id))
+        later, _ = start_in_worktree(daemon, repo, f"later-{number}", "sh", "-c", "echo started; cat")
+        # What an unfinished set-up has made may count as work, and keep the worktree.
+        daemon.type_line(later.id, "")
+        daemon.wait_for_text(later.id, "^started")
+        daemon.call(CloseSession(later.id))
     daemon.call(RestoreWorktree("hidden"))
     assert [name for name in by_hand if not (path / name).exists()] == ["node_modules/a"]
 
