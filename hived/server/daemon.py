@@ -223,6 +223,7 @@ async def _serve(paths: Paths, listener: Listener, on_ready: Callable[[], None])
     messages.resume()
     slots.restore()
     runs.engine.restore()
+    registry.update_all()
     Branches(registry, monitors, bus)
 
     await listener.open(lambda: Connection(dispatcher))

@@ -74,7 +74,7 @@ class DaemonVerbs(Struct):
         caller.on_close[self.bus] = self.bus.listen(forward)
         return Overview(
             self.projects.listed(),
-            [only.record()] if only else self.registry.records(),
+            [only.record()] if only else self.registry.announced(),
             self.notices.current,
             self.permissions.all(),
             self.ideas.open_counts(),

@@ -33,8 +33,8 @@ class Registry:
         listed = (session for session in self.by_id.values() if session.row.closed_at is None)
         return sorted(listed, key=lambda session: session.row.rank)
 
-    def records(self) -> list[sessions.Session]:
-        """Those of `listed`, as they were last announced. Making hundreds anew would hold up the loop."""
+    def announced(self) -> list[sessions.Session]:
+        """The records of `listed` that the next events will build on."""
         return [self._announced[session.id] for session in self.listed() if session.id in self._announced]
 
     def find(self, reference: str, *, archived_first: bool = False) -> Session:
@@ -74,6 +74,10 @@ class Registry:
             self._bus.publish((SessionChanged if before else SessionCreated)(record, session=session.id))
         if not before or record.state != before.state:
             self._bus.publish(StateChanged(record.state, record.exit_code, session=session.id))
+
+    def update_all(self) -> None:
+        for session in self.listed():
+            self.update(session)
 
     async def forget(self, session: Session) -> None:
         del self.by_id[session.id], self._stored[session.id]

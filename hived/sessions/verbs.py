@@ -134,7 +134,9 @@ class SessionVerbs:
 
     @handles(ListSessions)
     def list_all(self, verb: ListSessions, caller: Connection) -> list[sessions.Session]:
-        return [record for record in self._registry.records() if verb.all or not record.archived]
+        return [
+            session.record() for session in self._registry.listed() if verb.all or not session.row.archived
+        ]
 
     @handles(ListJobs)
     async def list_jobs(self, verb: ListJobs, caller: Connection) -> list[str]:

@@ -5,6 +5,7 @@ import contextlib
 import re
 from collections.abc import AsyncIterator, Callable, Sequence
 
+from hived.server.tasks import start_task
 from hived.store import records
 from hived.store.landing import Landing
 from hived.terminals.custody import Custody
@@ -43,6 +44,8 @@ class Console:
         self.woken_by_output: set[asyncio.Event] = set()
         self.on_typed: Callable[[bytes], None] = lambda data: None
         self._disk = disk
+        # The terminal gets them once no thread has it.
+        self._colors = colors
         self._answers = Answers(size, colors)
         self._signals = Signals(self._answers.pending)
         self._unfinished = b""
@@ -166,10 +169,18 @@ class Console:
             encoded, lines = await asyncio.to_thread(snapshot.encode, terminal), terminal.scrollback.lines
         return await asyncio.to_thread(lambda: text.history(snapshot.decode(encoded, lines), ansi=ansi))
 
-    async def configure(self, colors: Colors) -> None:
+    def recolor(self, colors: Colors) -> None:
+        self._colors = colors
+        if self.custody.is_lent:
+            start_task(self.configure())
+        else:
+            self._answers.recolor(self.custody.terminal, colors)
+            self._send_answers()
+
+    async def configure(self) -> None:
         lines = self._disk.config.settings.terminal.scrollback_lines
         async with self.custody.borrowed() as terminal:
-            self._answers.recolor(terminal, colors)
+            self._answers.recolor(terminal, self._colors)
             self._send_answers()
             if terminal and terminal.scrollback.lines != lines:
                 terminal.scrollback.configure(lines, self.size.cols)

@@ -2,6 +2,7 @@
 
 import asyncio
 import weakref
+from collections.abc import Callable
 
 from hived.server.config import Config
 from hived.server.connection import Connection
@@ -47,13 +48,14 @@ class Consoles:
     def set_colors(self, verb: SetColors, caller: Connection) -> None:
         if verb.colors != self._colors:
             self._colors = verb.colors
-            self._configure_all()
+            _for_each(list(self._all), lambda console: console.recolor(self._colors))
 
     def _configure_all(self) -> None:
-        self._configure_some(list(self._all))
+        _for_each(list(self._all), lambda console: start_task(console.configure()))
 
-    def _configure_some(self, consoles: list[Console]) -> None:
-        for console in consoles[:CONFIGURED_IN_A_TURN]:
-            start_task(console.configure(self._colors))
-        if rest := consoles[CONFIGURED_IN_A_TURN:]:
-            asyncio.get_running_loop().call_soon(self._configure_some, rest)
+
+def _for_each(consoles: list[Console], action: Callable[[Console], object]) -> None:
+    for console in consoles[:CONFIGURED_IN_A_TURN]:
+        action(console)
+    if rest := consoles[CONFIGURED_IN_A_TURN:]:
+        asyncio.get_running_loop().call_soon(_for_each, rest, action)

@@ -80,7 +80,8 @@ def test_a_folded_session_goes_on_as_if_it_had_not_been(tmp_path, before, after)
         async with running(tmp_path) as (console, write, twin):
             await write(HISTORY + before)
             await until(lambda: not (console.custody.is_whole or console.custody.is_lent))
-            await console.configure(LIGHT)
+            console.recolor(LIGHT)
+            await console.configure()
             await is_like(console, twin)
             assert not console.custody.is_whole
             await write(after)

@@ -6,6 +6,7 @@ from pathlib import Path
 from tests.support.daemon import is_alive, until
 from tests.support.standin import StandIn
 from wire.topics.activity import GetActivity
+from wire.topics.daemon import Subscribe
 from wire.topics.sessions import RestartSession
 from wire.topics.terminal import Input
 
@@ -58,6 +59,7 @@ def test_after_a_reboot_agents_resume_a_few_at_a_time(daemon, start):
     daemon.reboot()
     until(lambda: len(resumed()) == 3)
     assert [daemon.session(goose.id).state for goose in geese] == ["starting"] * 5
+    assert [record.state for record in daemon.call(Subscribe()).sessions] == ["starting"] * 5
     for goose in resumed():
         goose.show("goose>")
     until(lambda: len(resumed()) == 5)
