@@ -132,14 +132,11 @@ class _Surface:
         self._atlas = atlas
         (rows, cols), (_, height, width) = tiles.shape, atlas.pixels.shape
         pixels = np.empty((rows, height, cols * width), np.uint32)
-        ink = np.empty_like(pixels)
         pixels[:] = (background | OPAQUE).repeat(width, axis=1)[:, None]
-        # Moving each line of a tile as one item is several times quicker than moving its pixels.
-        line = np.dtype((np.void, 4 * width))
-        lines = (tiles * height)[:, None] + np.arange(height)[:, None]
-        atlas.pixels.view(line).take(lines, out=ink.view(line), mode="clip")
-        ink |= (foreground & atlas.tint.take(tiles)).repeat(width, axis=1)[:, None]
-        _blend(pixels.reshape(rows * height, -1), ink.reshape(rows * height, -1))
+        # Most lines end long before the right edge.
+        if inked := tiles.any(axis=0).tobytes().rfind(1) + 1:
+            ink = _ink(atlas, tiles[:, :inked], foreground[:, :inked])
+            _blend(pixels.reshape(rows * height, -1), ink.reshape(rows * height, -1))
         self.pixels: Words = pixels.reshape(rows, height, cols, width)
 
     def overlay(self, tiles: NDArray[np.integer], colors: Words, first_col: int = 0) -> None:
@@ -154,6 +151,18 @@ class _Surface:
 
     def stamp(self, row: int, col: int, ornament: Ornament, color: int) -> None:
         self.pixels[row, :, col][self._atlas.pixels[ornament] != 0] = color | OPAQUE
+
+
+def _ink(atlas: Atlas, tiles: Tiles, colors: Words) -> Words:
+    """Glyphs in their colours, by row, line within the row, and pixel."""
+    (rows, cols), (_, height, width) = tiles.shape, atlas.pixels.shape
+    ink = np.empty((rows, height, cols * width), np.uint32)
+    # Moving each line of a tile as one item is several times quicker than moving its pixels.
+    line = np.dtype((np.void, 4 * width))
+    lines = (tiles * height)[:, None] + np.arange(height)[:, None]
+    atlas.pixels.view(line).take(lines, out=ink.view(line), mode="clip")
+    ink |= (colors & atlas.tint.take(tiles)).repeat(width, axis=1)[:, None]
+    return ink
 
 
 def _blend(pixels: Words, ink: Words) -> None:
