@@ -1,4 +1,7 @@
-"""What is read of every process at a session's end. On Linux it goes round psutil, which is far slower."""
+"""What is read of processes often, or of all of them.
+
+On Linux it goes round psutil, which is far slower, and waits for a process that is in the middle of an exec.
+"""
 
 import contextlib
 import os
@@ -52,6 +55,26 @@ def children_by_parent() -> dict[int, list[int]]:
             else:
                 children[int(_read(pid, "stat").rpartition(b")")[2].split(None, 2)[1])].append(pid)
     return children
+
+
+def name_of(pid: int) -> str:
+    return str(psutil.Process(pid).name()) if IS_MACOS else os.fsdecode(_read(pid, "comm")).removesuffix("\n")
+
+
+def folder_of(pid: int) -> str:
+    if IS_MACOS:
+        return str(psutil.Process(pid).cwd())
+    folder = os.readlink(f"/proc/{pid}/cwd")
+    is_deleted = folder.endswith(" (deleted)") and not os.path.exists(folder)
+    return folder.removesuffix(" (deleted)") if is_deleted else folder
+
+
+def arguments_of(pid: int) -> list[str]:
+    if IS_MACOS:
+        return list(psutil.Process(pid).cmdline())
+    line = os.fsdecode(_read(pid, "cmdline")).rstrip("\0")
+    # A program that sets its own title has spaces between the words.
+    return line.split("\0") if "\0" in line else line.split()
 
 
 def _listed() -> Iterator[tuple[int, int]]:

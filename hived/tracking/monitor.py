@@ -20,6 +20,7 @@ from hived.agents.catalogue import Catalogue
 from hived.agents.screens import ANY_DIALOG, Claim
 from hived.server.names import new_id, one_line
 from hived.server.tasks import Delayed
+from hived.sessions.process_table import arguments_of, folder_of, name_of
 from hived.sessions.session import Session
 from hived.tracking.machine import EVIDENCE, Machine, Source
 from wire.rights import Grant
@@ -219,9 +220,9 @@ class Monitor:
                 status.reports.clear()
                 self.machine.observe(Source.REPORT, None, monotonic())
             self._foreground, self._recognise_looks = foreground, RECOGNISE_LOOKS
-        with contextlib.suppress(psutil.Error, UnicodeEncodeError):
+        with contextlib.suppress(psutil.Error, OSError, UnicodeEncodeError):
             if session.row.agent == SHELL:
-                folder = psutil.Process(session.program.pid).cwd()
+                folder = folder_of(session.program.pid)
                 session.row.cwd = folder.encode().decode() or session.row.cwd
             if not (at_prompt or status.recognised):
                 # A report also tells of an agent behind ssh.
@@ -230,14 +231,14 @@ class Monitor:
                 )
                 if not agent and self._recognise_looks:
                     self._recognise_looks -= 1
-                    agent = self._catalogue.running_in(psutil.Process(foreground).cmdline())
+                    agent = self._catalogue.running_in(arguments_of(foreground))
                 if agent:
                     self._begin_anew(agent.id)
 
     def _is_still_a_shell(self, pid: int) -> bool:
         """After `exec vim` the shell's process is busy for good."""
-        with contextlib.suppress(psutil.Error):
-            name = psutil.Process(pid).name()
+        with contextlib.suppress(psutil.Error, OSError):
+            name = name_of(pid)
             return bool(SHELLS.fullmatch(name)) or self.session.status.program.startswith(name)
         return True
 
