@@ -57,7 +57,8 @@ class Cast(QObject):
                 self.tiles.pop(session).release()
             elif tile.is_shown and (is_misplaced or session not in places):
                 tile.leave()
-        views = [tile.pane.view for tile in self.shown if tile.pane and tile.role.broadcasting]
+        # A late tile still has its old role.
+        views = [tile.pane.view for tile in self.shown if tile.pane and roles[tile.session].broadcasting]
         for view in (tile.pane.view for tile in self.tiles.values() if tile.pane):
             view.type_also_into([other for other in views if other is not view])
         self._floor.reserve(late.values())

@@ -107,6 +107,21 @@ def test_typing_into_all_reaches_just_those_on_show_and_ends_when_they_change(ap
     assert [daemon.capture(five[name].id).strip() for name in "ebc"] == ["both", "", ""]
 
 
+def test_typing_into_all_ends_for_a_tile_that_keeps_its_place_in_the_next_grid(app, daemon, five):
+    for row in (1, 2):
+        choose(app, 0, row)
+    app.act("go.1")
+    app.act("grid.broadcast")
+    app.type("all")
+    app.act("grid.project")
+    assert shown(app) == list("abcd")
+    app.type("!")
+    daemon.wait_for_text(five["a"].id, "all!")
+    app.act("go.right")
+    app.type("?")
+    assert daemon.wait_for_text(five["b"].id, r"all.*\?")[0] == "all?"
+
+
 def test_keys_straight_after_a_grid_opens_reach_tiles_that_were_not_there_yet(app, daemon, five):
     app.act("grid.project")
     assert [tile.session.record.name for tile in app.window.stage.shown] == ["a"]
