@@ -107,7 +107,7 @@ def is_utf8(path: str) -> bool:
     return path.encode(errors="replace").decode() == path
 
 
-def write_atomically(path: str, *parts: bytes) -> None:
+def write_atomically(path: str, *parts: bytes | memoryview) -> None:
     """Replaces a file whole or not at all, even across a power cut. It waits for the disk."""
     draft = f"{path}.{os.getpid()}.draft"
     try:

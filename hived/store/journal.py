@@ -20,6 +20,7 @@ from wire.topics.sessions import Size
 
 MAX_REPLAY_CRASHES = 2
 TEXT_BLOCK_BYTES = 256 << 10
+_SHORT_MAP, _LONG_BINARY = 0x80, 0xC6
 
 
 class Checkpoint(Struct):
@@ -27,9 +28,20 @@ class Checkpoint(Struct):
     segment: int
     size: Size
     engine: str
-    snapshot: bytes
+    snapshot: memoryview
     # The same terminal as VT bytes, for any other engine.
-    text: bytes
+    text: memoryview
+
+    def packed(self) -> Iterator[bytes | memoryview]:
+        """As msgpack, in parts. Copying them into one would stop every thread for 20 ms."""
+        fields = msgspec.structs.asdict(self)
+        yield bytes([_SHORT_MAP + len(fields)])
+        for name, value in fields.items():
+            yield msgspec.msgpack.encode(name)
+            if isinstance(value, memoryview):
+                yield from (bytes([_LONG_BINARY]) + len(value).to_bytes(4), value)
+            else:
+                yield msgspec.msgpack.encode(value)
 
 
 def segment_path(folder: str, number: int) -> str:
@@ -93,8 +105,10 @@ class Journal:
         self._synced_segment = segment
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
-        body = msgspec.msgpack.encode(checkpoint)
-        write_atomically(self._checkpoint_path, zlib.crc32(body).to_bytes(4), body)
+        parts, checksum = list(checkpoint.packed()), 0
+        for part in parts:
+            checksum = zlib.crc32(part, checksum)
+        write_atomically(self._checkpoint_path, checksum.to_bytes(4), *parts)
         for number in self._segment_numbers():
             if number < checkpoint.segment:
                 os.unlink(segment_path(self.folder, number))

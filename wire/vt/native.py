@@ -8,6 +8,8 @@ from wire.vt import declarations
 
 ffi, lib, ENGINE_VERSION = declarations.load()
 
+COPY_BYTES = 64 << 10
+
 
 class EngineError(RuntimeError):
     pass
@@ -53,7 +55,9 @@ def allocated(call: Callable[[Any, Any, Any], int], what: str) -> bytes:
     """The result of an `_alloc` function, which `call` runs with an allocator, a pointer and a length."""
     pointer, length = ffi.new("uint8_t**"), ffi.new("size_t*")
     check(call(ffi.NULL, pointer, length), what)
-    data: bytes = ffi.buffer(pointer[0], length[0])[:]
+    whole = ffi.buffer(pointer[0], length[0])
+    # One long copy would hold the GIL throughout, but `join` lets go of it.
+    data = b"".join([whole[start : start + COPY_BYTES] for start in range(0, length[0], COPY_BYTES)])
     lib.ghostty_free(ffi.NULL, pointer[0], length[0])
     return data
 

@@ -16,7 +16,7 @@ def encode(terminal: Terminal) -> bytes:
     return allocated(lambda *out: lib.ghostty_snapshot_encode_alloc(terminal.handle, *out), "snapshot")
 
 
-def decode(snapshot: bytes, scrollback_lines: int) -> Terminal:
+def decode(snapshot: bytes | memoryview, scrollback_lines: int) -> Terminal:
     buffer = ffi.from_buffer(snapshot)
     decoder = _decoder(lib.ghostty_snapshot_decoder_new_buf, buffer, len(buffer))
     terminal = _screen(decoder, scrollback_lines)

@@ -96,9 +96,9 @@ def rebuilding(copy: Terminal) -> bytes:
         _format(copy, ansi=True, selection=_selection(copy, 0, height - 1)).splitlines()
     )
     primary = _format(copy, ansi=True, unwrap=True)
-    primary += b"\r\n" * blank_rows if primary else b""
+    below = b"\r\n" * blank_rows if primary else b""
     x, y = copy.cursor
-    return b"%s\x1b[%d;%dH%s%s%s%s" % (primary, y + 1, x + 1, modes, alternate, rest, unfinished)
+    return b"".join((primary, below, b"\x1b[%d;%dH" % (y + 1, x + 1), modes, alternate, rest, unfinished))
 
 
 def _selection(terminal: Terminal, first: int, last: int, space: str = "ACTIVE") -> Any:
