@@ -30,7 +30,9 @@ class Replayed(Struct):
 
 def make_checkpoint(segment: int, encoded: bytes, scrollback_lines: int) -> Checkpoint:
     copy = snapshot.decode(encoded, scrollback_lines)
-    return Checkpoint(segment, copy.size, ENGINE_VERSION, memoryview(encoded), memoryview(text.rebuilding(copy)))
+    return Checkpoint(
+        segment, copy.size, ENGINE_VERSION, memoryview(encoded), memoryview(text.rebuilding(copy))
+    )
 
 
 def terminal_from(data: bytes | memoryview, size: Size, scrollback_lines: int) -> Terminal:
