@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from hivegui.terminal.view import TerminalView
 
 TOP_GAP_PX, FORM_PX = 88, 20
+# In a lower window the launcher needs all the room there is.
+LOW_PX = 500
 
 
 class Sheet(QFrame):
@@ -192,10 +194,9 @@ class SheetLayer(QWidget):
         sheet.setFocus()
         if previous:
             previous.hide()
-        if is_new:
-            self._next_turn.start()
-        else:
+        if not is_new:
             self._reveal(sheet)
+        self._next_turn.start()
 
     def _reveal(self, sheet: Sheet) -> None:
         self._underlay.follow(None if sheet.fills_window else sheet)
@@ -250,7 +251,8 @@ class SheetLayer(QWidget):
         look = is_filled, self._backdrop is None
         # Then what lies beneath is not painted, however the sheet scrolls or a terminal streams.
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, is_filled)
-        margins = (S, S, S, S) if is_filled else (XL, min(TOP_GAP_PX, window.height() // 10), XL, L)
+        top_px = L if window.height() < LOW_PX else min(TOP_GAP_PX, window.height() // 10)
+        margins = (S, S, S, S) if is_filled else (XL, top_px, XL, L)
         self._layout.setContentsMargins(*margins)
         if look != self._look:
             self._look = look
