@@ -51,7 +51,8 @@ class Pointer(QObject):
         self._wheel_rest = [0.0, 0.0]
         self._autoscroll = QTimer(self, interval=AUTOSCROLL_MS)
         self._autoscroll.timeout.connect(self._scroll_towards_pointer)
-        self._hold: QTimer | None = None
+        self._hold = QTimer(self, singleShot=True, interval=HOLD_MS)
+        self._hold.timeout.connect(self._underline)
 
     def goes_to_program(self, modifiers: Qt.KeyboardModifier) -> bool:
         return Mods.SHIFT not in mods_of(modifiers) and wants_mouse(self._mirror.terminal)
@@ -129,14 +130,10 @@ class Pointer(QObject):
         if LINK_MOD not in mods:
             self._underline(False)
         elif self._view.underMouse():
-            if not self._hold:
-                self._hold = QTimer(self, singleShot=True, interval=HOLD_MS)
-                self._hold.timeout.connect(lambda: self._underline(True))
             self._hold.start()
 
-    def _underline(self, wanted: bool) -> None:
-        if self._hold:
-            self._hold.stop()
+    def _underline(self, wanted: bool = True) -> None:
+        self._hold.stop()
         link = self._link() if wanted and self._view.underMouse() else None
         if link != self._hovered:
             self._hovered = link
@@ -154,7 +151,7 @@ class Pointer(QObject):
     def follow_text(self) -> None:
         """Keeps the underline on the link as the text under the pointer changes."""
         if self._hovered:
-            self._underline(True)
+            self._underline()
 
     def stop_selecting(self) -> None:
         if not self.selecting:

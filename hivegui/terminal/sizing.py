@@ -1,9 +1,6 @@
 """The size that a view wants for its terminal, and when it asks for it."""
 
-from typing import ClassVar
-from weakref import WeakKeyDictionary
-
-from PySide6.QtCore import QEvent, QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from hivegui.terminal.canvas import Canvas
@@ -30,12 +27,11 @@ class ScaleWatch(QWidget):
     """Qt tells of a new scale only through `event`, which in the view would slow down every key."""
 
     changed = Signal()
-    _of_windows: ClassVar["WeakKeyDictionary[QWidget, ScaleWatch]"] = WeakKeyDictionary()
 
     @classmethod
     def of(cls, window: QWidget) -> "ScaleWatch":
-        if not (watch := cls._of_windows.get(window)):
-            watch = cls._of_windows[window] = cls(window)
+        if not (watch := window.findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly)):
+            watch = cls(window)
             watch.hide()
         return watch
 
