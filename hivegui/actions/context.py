@@ -14,7 +14,7 @@ from hivegui.model.selection import Selection
 from hivegui.model.tiling import Tiling
 from hivegui.panels.sidebar import Sidebar
 from hivegui.panels.toast import Toast
-from hivegui.parts.sheet import SheetLayer
+from hivegui.parts.sheet_layer import SheetLayer
 from hivegui.workspace.appearance import Appearance
 from hivegui.workspace.stage import Stage
 

@@ -10,7 +10,7 @@ from hivegui.model.selection import Selection
 from hivegui.panels.host_look import on_host
 from hivegui.parts.picker import Choice, Picker, best_choices, key_hint
 from hivegui.parts.questions import ConfirmSheet
-from hivegui.parts.sheet import SheetLayer
+from hivegui.parts.sheet_layer import SheetLayer
 from hivegui.theme.theme import Theme
 from hivegui.theme.widgets import STRETCH, keycaps, small_button
 from wire.topics.sessions import CloseSession, RestoreSession

@@ -26,7 +26,7 @@ from hivegui.panels.header import Header
 from hivegui.panels.sidebar import Sidebar
 from hivegui.panels.stoppages import Stoppages
 from hivegui.panels.toast import Toast
-from hivegui.parts.sheet import SheetLayer
+from hivegui.parts.sheet_layer import SheetLayer
 from hivegui.plans.opener import PlanOpener
 from hivegui.plugins.commands import PluginCommands
 from hivegui.theme.theme import Theme
