@@ -52,7 +52,10 @@ class Custody:
     async def whole(self) -> AsyncIterator[Terminal]:
         console = self._console
         async with self.borrowed():
-            if self.terminal is None:
+            if self.terminal is None and self.is_deleted:
+                # For whoever was still in the queue. To open the journal would create it again.
+                console.install(Terminal.blank(console.size, 0))
+            elif self.terminal is None:
                 console.install(await console.recorder.open(console.size))
                 console.fit_pty()
             await self.unfold()

@@ -90,6 +90,24 @@ def test_a_folded_session_goes_on_as_if_it_had_not_been(tmp_path, before, after)
     asyncio.run(live())
 
 
+@pytest.mark.parametrize("in_front", [b"", b"\x1b[?1049h"])
+def test_a_snapshot_that_is_opened_without_scrollback_keeps_only_its_screen(in_front):
+    original = Terminal.blank(SIZE, 10_000)
+    original.feed(HISTORY + in_front)
+    copy = snapshot.decode(snapshot.encode(original), 0)
+    assert text.primary_history(copy).splitlines() == [f"line {number}" for number in range(2991, 3000)]
+
+
+def test_a_late_reader_does_not_bring_back_a_deleted_journal(tmp_path):
+    async def live():
+        async with running(tmp_path) as (console, write, _):
+            await write(b"gone")
+        assert await console.history(ansi=False) == ""
+        assert not os.path.exists(disk_in(tmp_path).journal("s").folder)
+
+    asyncio.run(live())
+
+
 def test_a_session_that_never_rests_is_compressed_too(tmp_path, monkeypatch):
     # With a clock that stands still, its last output is always a moment ago.
     monkeypatch.setattr(upkeep, "monotonic", lambda: 0)

@@ -46,6 +46,10 @@ class Scrollback:
         rows = self.rows
         if rows < self._low_rows and self._limit_bytes != self._ceiling_bytes:
             self._limit(self._ceiling_bytes)
+        if rows and not self.lines:
+            # A snapshot's older pages get past a limit of nothing, and would lie above a gap.
+            self._limit(0)
+            rows = self.rows
         while rows > self._high_rows and self._limit_bytes > 1:
             self._limit(self._limit_bytes * 49 // 50)
             self.was_trimmed = True
