@@ -53,9 +53,10 @@ class Delayed:
         self._callback = callback
         self._timer: asyncio.TimerHandle | None = None
 
-    def request(self) -> None:
+    def request(self, spent_s: float = 0.0) -> None:
+        """`spent_s` is how much of the wait is already over."""
         if self._timer is None:
-            self._timer = asyncio.get_running_loop().call_later(self._delay_s, self._run)
+            self._timer = asyncio.get_running_loop().call_later(self._delay_s - spent_s, self._run)
 
     def cancel(self) -> None:
         if self._timer:

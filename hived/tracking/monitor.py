@@ -32,8 +32,8 @@ from wire.vt.terminal import Terminal
 
 LOOK_S = 0.2
 # Work that has gone on undisturbed for this long gets fewer looks. Each follows a read at once, so that the
-# wait for a batch does not add to it. The late look is for output that no more follows.
-STEADY_S, STEADY_LOOK_S, LATE_LOOK_S = 2.0, 0.5, 0.65
+# wait for a batch does not add to it. It gets one more when its output pauses for longer than that wait.
+STEADY_S, STEADY_LOOK_S, PAUSE_S = 2.0, 0.5, 0.3
 # A working agent that prints nothing for this long is shown as silent, and then by the minute.
 SILENT_S = 30
 # A wrapper script may become the agent a moment after it starts.
@@ -64,7 +64,7 @@ class Monitor:
         self._on_change = on_change
         self._on_ring = on_ring
         self._look = Delayed(LOOK_S, self._look_now)
-        self._late_look = Delayed(LATE_LOOK_S, self._look_again)
+        self._pause = Delayed(PAUSE_S, self._look_if_paused)
         self._stirred_at = self._looked_at = monotonic()
         self._timer: asyncio.TimerHandle | None = None
         self._stopped = False
@@ -88,7 +88,7 @@ class Monitor:
     def stop(self) -> None:
         self._stopped = True
         self._look.cancel()
-        self._late_look.cancel()
+        self._pause.cancel()
         if self._timer:
             self._timer.cancel()
 
@@ -112,9 +112,8 @@ class Monitor:
                 self._on_ring(self.session, signals.ring)
         if self.session.state is State.WORKING and now - self._stirred_at > STEADY_S:
             if now - self._looked_at > STEADY_LOOK_S:
-                self._late_look.cancel()
                 self._look_now()
-            self._late_look.request()
+            self._pause.request()
         else:
             self.look_soon()
 
@@ -138,6 +137,12 @@ class Monitor:
     def look(self) -> None:
         self._stirred_at = monotonic()
         self._look_now()
+
+    def _look_if_paused(self) -> None:
+        if (quiet_s := monotonic() - self.output_at) < PAUSE_S:
+            self._pause.request(quiet_s)
+        else:
+            self._look_again()
 
     def _look_again(self) -> None:
         # A half-drawn screen must not seem to have settled, only because the rest waits for a batch.
