@@ -4,8 +4,8 @@ Fifty sessions of a new Hive, and fifty windows of a new tmux server, each print
 once. Memory is the proportional set size of the daemon and the keeper, and of the server, without the
 programs. It is read once every history has its last line and nothing is busy any more. Hive shrinks a
 history once its output has died down, so its peak is given too. In the last row each session then goes on
-redrawing one line, as an agent's spinner does, and memory is read once it has stopped falling. The benchmark is
-Python as well, which shares about 4 MB of libraries that would otherwise count for Hive.
+redrawing one line, as an agent's spinner does, and memory is read once it has stopped falling. The benchmark
+is Python as well, which shares about 4 MB of libraries that would otherwise count for Hive.
 
 The target is half of tmux's memory.
 """
