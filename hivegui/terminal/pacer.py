@@ -11,11 +11,12 @@ FRAME_S = 1 / 60
 ECHO_WRITES = 3
 ECHO_WAIT_S = 0.25
 # With this much output in one frame nobody is reading, and painting gets only a share of the time.
-FLOOD_BYTES = 128 << 10
+# It must fit in one turn of reading, which is all that lies between two slow frames.
+FLOOD_BYTES = 32 << 10
 FLOOD_SHARE = 0.1
 MAX_FLOOD_FRAME_S = 0.2
-# A flood that stops for this long may have ended, and its last line is worth a frame.
-FLOOD_PAUSE_S = 0.005
+# A flood that stops for this long, and for this share of a frame's cost, may have ended and is painted.
+FLOOD_PAUSE_S, FLOOD_PAUSE_SHARE = 0.005, 1 / 3
 # Views without the keyboard paint one at a time and leave the rest of the time free, so a key never
 # waits for more than one of them. On a busy machine turns grow, or painting would starve reading.
 TURNS_SHARE = 0.6
@@ -75,7 +76,8 @@ class Pacer(QObject):
 
     def _frame_unless_flooded(self) -> None:
         share_ends_at = self._last_frame_at + min(self._cost_s / FLOOD_SHARE, MAX_FLOOD_FRAME_S)
-        due_at = min(share_ends_at, self._output_at + FLOOD_PAUSE_S)
+        pause_s = max(FLOOD_PAUSE_S, self._cost_s * FLOOD_PAUSE_SHARE)
+        due_at = min(share_ends_at, self._output_at + pause_s)
         if self._bytes > FLOOD_BYTES and due_at > time.monotonic():
             self._wait_until(due_at)
         elif not self.goes_first and time.monotonic() < Pacer._stand_back_until:
