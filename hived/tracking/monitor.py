@@ -139,7 +139,8 @@ class Monitor:
         self._look_now()
 
     def _look_if_paused(self) -> None:
-        if (quiet_s := monotonic() - self.output_at) < PAUSE_S:
+        # A timer may run a hair early, and what is then left is too short to wait for.
+        if (quiet_s := monotonic() - self.output_at) < PAUSE_S - 0.001:
             self._pause.request(quiet_s)
         else:
             self._look_again()
