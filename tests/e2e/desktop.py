@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy
-from Xlib import X
+from Xlib import X, Xatom
 from Xlib.display import Display
 from Xlib.error import BadWindow
 
@@ -56,6 +56,14 @@ class Desktop:
 
     def pid_of(self, window):
         return next(iter(self._property(window, "_NET_WM_PID")), None)
+
+    @contextlib.contextmanager
+    def losing(self, window):
+        """Waits until it has gone. A window outlasts its process for a moment, and the next reuses its id."""
+        self.window(window).change_property(self.x.get_atom("DOOMED"), Xatom.CARDINAL, 32, [1])
+        self.x.sync()
+        yield
+        until(lambda: not self._property(window, "DOOMED"), "the old window to go")
 
     def window(self, number):
         return self.x.create_resource_object("window", number)

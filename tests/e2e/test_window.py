@@ -56,8 +56,9 @@ def test_a_hangup_is_ignored_and_reload_gui_brings_the_window_back(desktop, daem
     gui = open_gui("--session", "second")
     gui.wait_for_color(PINK)
     gui.process.send_signal(signal.SIGHUP)
-    desktop.press("ctrl+shift+k")
-    desktop.type("Reload GUI\n")
+    with desktop.losing(gui.active()):
+        desktop.press("ctrl+shift+k")
+        desktop.type("Reload GUI\n")
     until(lambda: "--places" in psutil.Process(gui.process.pid).cmdline(), "the new process")
     gui.wait_for_title("second")
     gui.wait_for_color(PINK)

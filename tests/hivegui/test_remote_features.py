@@ -113,6 +113,8 @@ def test_drops_and_images_are_copied_and_each_program_gets_its_own_paths(app, fa
         view.message.connect(said.append)
         drop(view, hive.work / "empty")
         app.wait_for_toast("Copying empty to box")
+        # The toast may come while the file is still being read.
+        app.until(lambda: set(copies[0].parents[1].iterdir()) > kept)
         app.type("k")
         assert typed.pop() == b"k"
         interrupt()
