@@ -21,6 +21,7 @@ from wire.errors import HiveError
 from wire.topics.sessions import Size
 from wire.vt import snapshot, text
 from wire.vt.answers import Answers
+from wire.vt.clipboard import Copy, collect_copies
 from wire.vt.keys import Key, KeyEncoder
 from wire.vt.signals import Signals
 from wire.vt.terminal import Terminal
@@ -48,11 +49,16 @@ class Console:
         self._colors = colors
         self._answers = Answers(size, colors)
         self._signals = Signals(self._answers.pending)
+        self._copies: dict[bool, Copy] = {}
         self._unfinished = b""
 
     @property
     def size(self) -> Size:
         return self._answers.size
+
+    @property
+    def history_lines(self) -> int:
+        return self._disk.config.settings.terminal.scrollback_lines
 
     @property
     def idle_terminal(self) -> Terminal | None:
@@ -85,6 +91,9 @@ class Console:
         self.plain.note_output(landing.data[:count], self._unfinished)
         self.reading.follow(terminal, landing.data[:count], self._unfinished)
         self._send_answers()
+        if self._copies:
+            self.stream.copied(self._copies)
+            self._copies.clear()
         if (unfinished := terminal.unfinished_sequence()) is None:
             # No snapshot can be taken inside an endless sequence, and the engine might buffer it all.
             self._write(terminal, text.CANCEL)
@@ -178,7 +187,7 @@ class Console:
             self._send_answers()
 
     async def configure(self) -> None:
-        lines = self._disk.config.settings.terminal.scrollback_lines
+        lines = self.history_lines
         async with self.custody.borrowed() as terminal:
             self._answers.recolor(terminal, self._colors)
             self._send_answers()
@@ -218,6 +227,7 @@ class Console:
     def hand_over(self, terminal: Terminal) -> None:
         self._answers.install(terminal)
         self._signals.install(terminal)
+        self._copies = collect_copies(terminal)
         self.custody.terminal, self._unfinished = terminal, (terminal.unfinished_sequence() or b"")[:64]
 
     def _write(self, terminal: Terminal, data: bytes) -> None:

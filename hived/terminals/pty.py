@@ -109,7 +109,6 @@ class Pty:
         self._listen(False)
         self._loop.remove_writer(self._descriptor)
         self._closed = True
-        self._console.stream.flush()
 
     def take_turn(self) -> None:
         if self._closed:

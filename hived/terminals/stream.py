@@ -3,15 +3,16 @@
 import asyncio
 import re
 import secrets
-from time import monotonic
 from typing import TYPE_CHECKING
 
 from hived.server.connection import Connection
-from hived.server.tasks import Delayed, start_task
+from hived.server.tasks import start_task
+from hived.terminals.flood import Flood
 from wire.protocol import encode
 from wire.topics.sessions import Size
 from wire.topics.terminal import Bookmarked, History, Output, Resized, Screen
 from wire.vt import snapshot
+from wire.vt.clipboard import Copy, request_for
 from wire.vt.terminal import Terminal
 
 if TYPE_CHECKING:
@@ -19,11 +20,6 @@ if TYPE_CHECKING:
 
 HISTORY_PIECE_BYTES = 64 << 10
 SMALL_HISTORY_BYTES = 4 << 10
-# Each message wakes a client. So past this much output in a frame's time, it is gathered into larger ones.
-FLOOD_BYTES = 64 << 10
-FLOOD_S = 1 / 60
-BATCH_BYTES = 128 << 10
-BATCH_S = 0.002
 
 # History that is still on its way would bring back what these erase.
 _MAY_ERASE_HISTORY = re.compile(rb"\x1b[^ -~]*(c|\[[^@-~]*3[^@-~]*J)")
@@ -34,7 +30,10 @@ class _Watcher:
         self.client = client
         # Its replica is exact, so it gets what follows. Otherwise it waits for a snapshot.
         self.in_step = False
+        self.is_flooded = False
         self.unsent_history = memoryview(b"")
+        # What the program copied in output that this client skips.
+        self.missed_copies: dict[bool, Copy] = {}
         self.sender: asyncio.Task[None] | None = None
 
 
@@ -44,9 +43,7 @@ class Stream:
         self._watchers: dict[Connection, _Watcher] = {}
         # Random, so that a position from another daemon never matches.
         self._position = secrets.randbits(60)
-        self._batch = bytearray()
-        self._batch_timer = Delayed(BATCH_S, self.flush)
-        self._recent_bytes, self._recent_since = 0, 0.0
+        self._flood = Flood(console)
 
     @property
     def is_watched(self) -> bool:
@@ -58,7 +55,6 @@ class Stream:
         return self._position
 
     def attach(self, client: Connection, position: int | None) -> None:
-        self.flush()
         watcher = self._watchers[client] = _Watcher(client)
         client.on_close[self] = lambda: self.detach(client)
         if position == self._position:
@@ -72,7 +68,6 @@ class Stream:
         client.on_close.pop(self, None)
 
     def detach_all(self) -> None:
-        self.flush()
         for client in list(self._watchers):
             self.detach(client)
 
@@ -81,27 +76,19 @@ class Stream:
         self._position += len(data)
         if not self._watchers:
             return
+        floods = self._flood.begins_with(len(data), self._console.history_lines)
         for watcher in self._watchers.values():
-            if watcher.unsent_history and _MAY_ERASE_HISTORY.search(unfinished + data):
+            watcher.is_flooded |= floods
+            if floods or (watcher.unsent_history and _MAY_ERASE_HISTORY.search(unfinished + data)):
                 self._start_over(watcher)
-        if (now := monotonic()) - self._recent_since > FLOOD_S:
-            self._recent_bytes, self._recent_since = 0, now
-        self._recent_bytes += len(data)
-        self._batch += data
-        if self._recent_bytes > FLOOD_BYTES and len(self._batch) < BATCH_BYTES:
-            self._batch_timer.request()
-        else:
-            self.flush()
+        self._pass_on(Output(self._console.session_id, data))  # type: ignore[arg-type]
 
-    def flush(self) -> None:
-        """Sends the output that was being gathered. Whatever must come after it calls this first."""
-        if self._batch:
-            self._batch_timer.cancel()
-            self._pass_on(Output(self._console.session_id, self._batch))  # type: ignore[arg-type]
-            self._batch.clear()
+    def copied(self, copies: dict[bool, Copy]) -> None:
+        for watcher in self._watchers.values():
+            if not watcher.in_step:
+                watcher.missed_copies |= copies
 
     def resized(self, size: Size) -> None:
-        self.flush()
         self._position += 1
         for watcher in self._watchers.values():
             # The engine drops history that arrives after a resize.
@@ -120,11 +107,12 @@ class Stream:
             self._start_over(watcher)
 
     def _pass_on(self, message: Output | Resized) -> None:
-        encoded = encode(message)
+        encoded = b""
         for watcher in self._watchers.values():
             if watcher.in_step and watcher.client.is_behind:
                 self._start_over(watcher)
             elif watcher.in_step:
+                encoded = encoded or encode(message)
                 watcher.client.send(encoded, is_output=True)
 
     def _start_over(self, watcher: _Watcher) -> None:
@@ -133,26 +121,51 @@ class Stream:
             watcher.sender = start_task(self._catch_up(watcher))
 
     async def _catch_up(self, watcher: _Watcher) -> None:
-        client = watcher.client
-        while not watcher.in_step or watcher.unsent_history:
-            # Only an idle connection gets more, so history never holds up output.
-            await client.drained()
-            if self._watchers.get(client) is not watcher:
-                return
+        while (not watcher.in_step or watcher.unsent_history) and await self._is_ready(watcher):
             if watcher.in_step:
                 self._send_history(watcher)
                 await asyncio.sleep(0)
-                continue
+            elif watcher.is_flooded:
+                await self._send_glimpses(watcher)
+            else:
+                await self._send_snapshot(watcher)
+
+    async def _is_ready(self, watcher: _Watcher) -> bool:
+        """Only an idle connection gets more, so history never holds up output."""
+        await watcher.client.drained()
+        return self._is_attached(watcher)
+
+    def _is_attached(self, watcher: _Watcher) -> bool:
+        return self._watchers.get(watcher.client) is watcher
+
+    async def _send_glimpses(self, watcher: _Watcher) -> None:
+        async for _ in self._flood.moments():
+            if not await self._is_ready(watcher):
+                return
             async with self._console.exclusive() as terminal:
-                screen, history = await asyncio.to_thread(_snapshot_in_two, terminal)
-                if self._watchers.get(client) is watcher:
-                    self.flush()
-                    lines = terminal.scrollback.lines
-                    client.send(encode(Screen(self._console.session_id, screen, self._position, lines)))
-                    watcher.in_step, watcher.unsent_history = True, history
-                    # Other sessions' screens go first, or together these could put the client behind again.
-                    if len(history) <= SMALL_HISTORY_BYTES:
-                        self._send_history(watcher)
+                self._send_screen(
+                    watcher, await asyncio.to_thread(snapshot.encode_screen, terminal), terminal
+                )
+        watcher.is_flooded = False
+
+    async def _send_snapshot(self, watcher: _Watcher) -> None:
+        async with self._console.exclusive() as terminal:
+            screen, history = await asyncio.to_thread(_snapshot_in_two, terminal)
+            if self._send_screen(watcher, screen, terminal):
+                watcher.in_step, watcher.unsent_history = True, history
+                # Other sessions' screens go first, or together these could put the client behind again.
+                if len(history) <= SMALL_HISTORY_BYTES:
+                    self._send_history(watcher)
+
+    def _send_screen(self, watcher: _Watcher, screen: bytes, terminal: Terminal) -> bool:
+        if not self._is_attached(watcher):
+            return False
+        session_id, send = self._console.session_id, watcher.client.send
+        while watcher.missed_copies:
+            # The replica that parses this is about to be replaced.
+            send(encode(Output(session_id, request_for(watcher.missed_copies.popitem()[1]))))
+        send(encode(Screen(session_id, screen, self._position, terminal.scrollback.lines)))
+        return True
 
     def _send_history(self, watcher: _Watcher) -> None:
         piece = bytes(watcher.unsent_history[:HISTORY_PIECE_BYTES])
@@ -163,7 +176,6 @@ class Stream:
             self._send_bookmark(watcher)
 
     def _send_bookmark(self, watcher: _Watcher) -> None:
-        self.flush()
         if watcher.in_step and not watcher.unsent_history:
             watcher.client.send(encode(Bookmarked(self._console.session_id, self._console.reading.height)))
 

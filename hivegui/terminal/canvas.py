@@ -124,8 +124,8 @@ class Canvas(QWidget):
             self._refresh()
 
     def _start_over(self) -> None:
-        if self.on_screen and self._picture and not self._focused:
-            # A window that is behind gets many snapshots, and painting each at once would keep it behind.
+        if self.on_screen and self._picture:
+            # A flood brings many snapshots, and painting each at once would put the window behind.
             self._is_outdated = True
             self.request()
             return

@@ -14,6 +14,7 @@ from wire.errors import HiveError
 from wire.topics.sessions import CloseSession, RestartSession, Size
 from wire.topics.terminal import Attach, Capture, Input, Resize, Screen, Send, SetColors, Stream
 from wire.vt import text
+from wire.vt.clipboard import Copy, collect_copies
 from wire.vt.replica import Replica
 from wire.vt.terminal import Terminal
 
@@ -154,7 +155,39 @@ def test_a_stalled_client_delays_nobody_and_gets_a_fresh_snapshot(daemon):
         follow(stalled, replica := Replica(), "")
         daemon.type_line(session, "")
         daemon.wait_for_text(session, "the end")
-        assert follow(stalled, replica, "the end") == 1
+        assert follow(stalled, replica, "the end") >= 1
+    assert text.history(replica.terminal) == daemon.capture(session, history=True)
+
+
+def test_a_flood_is_shown_in_glimpses_and_costs_neither_history_nor_a_copy(daemon):
+    session = python(
+        daemon,
+        "import select\n"
+        "for n in range(200_000):\n"
+        "    say(b'%090d\\r\\n' % n * 100)\n"
+        "    if select.select([0], [], [], 0)[0]: break\n"
+        "say(b'\\x1b]52;c;aGl2ZQ==\\x07the end'); os.read(0, 1); os.read(0, 1)",
+    )
+    replica, copies, screens_in_a_row = Replica(), [], 0
+
+    def take(message):
+        replica.apply(message)
+        if isinstance(message, Screen):
+            copies.append(collect_copies(replica.terminal))
+
+    with daemon.connect() as client:
+        client.call(Attach(session))
+        while screens_in_a_row < 3:
+            take(message := client.receive(DEADLINE_S))
+            screens_in_a_row = screens_in_a_row + 1 if isinstance(message, Screen) else 0
+        assert text.screen(replica.terminal).startswith("000")
+        daemon.call(Input(session, b"."))
+        while replica.position is None or "the end" not in text.screen(replica.terminal):
+            take(client.receive(DEADLINE_S))
+    while replica.restore_page():
+        pass
+    assert [each for each in copies if each] == [{False: Copy("hive", primary=False)}]
+    assert text.history(replica.terminal) == daemon.capture(session, history=True)
 
 
 def test_a_flooding_session_holds_up_no_other(daemon):

@@ -20,6 +20,7 @@ def attach(original):
     """A replica that has the screen, and the message that completes its history."""
     whole = snapshot.encode(original)
     length = snapshot.screen_length(whole)
+    assert snapshot.encode_screen(original) == whole[:length]
     replica = Replica()
     replica.apply(Screen("s", whole[:length], 0, original.scrollback.lines))
     return replica, History("s", whole[length:], last=True)

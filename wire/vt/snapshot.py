@@ -10,10 +10,27 @@ from wire.vt.terminal import MAX_SEQUENCE_BYTES, Terminal
 
 # The first record is the terminal's, and starts with its size. Both it and the file have a header.
 _SIZE = struct.Struct("<20xHH")
+# After the file's header, each record has its kind and length, a checksum, and its content.
+_FIRST_RECORD, _RECORD = 10, struct.Struct("<HI4x")
+_READY = 5
 
 
 def encode(terminal: Terminal) -> bytes:
     return allocated(lambda *out: lib.ghostty_snapshot_encode_alloc(terminal.handle, *out), "snapshot")
+
+
+def encode_screen(terminal: Terminal) -> bytes:
+    """Only the first part, which takes a millisecond however long the history is."""
+    start = bytearray()
+
+    def write(_userdata: Any, data: Any, count: int) -> bool:
+        start.extend(ffi.buffer(data, count))
+        return not screen_length(start)
+
+    lib.ghostty_snapshot_encode(terminal.handle, (ffi.callback("GhosttyWriterFn", write), ffi.NULL))
+    if not (length := screen_length(start)):
+        raise EngineError("snapshot screen failed")
+    return bytes(start[:length])
 
 
 def decode(snapshot: bytes | memoryview, scrollback_lines: int) -> Terminal:
@@ -32,12 +49,15 @@ def decode_screen(snapshot: bytes, scrollback_lines: int) -> Terminal:
     return _screen(_decoder(lib.ghostty_snapshot_decoder_new_buf, buffer, len(buffer)), scrollback_lines)
 
 
-def screen_length(snapshot: bytes) -> int:
-    """Where the screen, cursor and modes end and the older history begins."""
-    buffer = ffi.from_buffer(snapshot)
-    decoder = _decoder(lib.ghostty_snapshot_decoder_new_buf, buffer, len(buffer))
-    _screen(decoder, 0)
-    return _number(decoder, "SOURCE_OFFSET")
+def screen_length(snapshot: bytes | bytearray) -> int:
+    """Where the screen, cursor and modes end and the older history begins, or 0 if it stops short of that."""
+    end = _FIRST_RECORD
+    while end + _RECORD.size <= len(snapshot):
+        kind, length = _RECORD.unpack_from(snapshot, end)
+        end += _RECORD.size + length
+        if kind == _READY:
+            return end
+    return 0
 
 
 def check_size(size: Size) -> None:
