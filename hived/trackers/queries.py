@@ -1,10 +1,13 @@
 """Reading trackers: somebody's SQL, the rows that match a condition, a page and the export."""
 
 import re
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterator, Sequence
 from itertools import chain
-from sqlite3 import Connection
+from sqlite3 import SQLITE_LIMIT_LENGTH, Connection
 from typing import Any
+
+import msgspec
 
 from hived.server.names import one_line
 from hived.trackers import tables
@@ -19,6 +22,8 @@ from wire.wording import clipped
 MAX_RESULT_ROWS = 100_000
 MAX_RESULT_BYTES = 32_000_000
 CELL_SHOWN = 500
+# Of a list of numbers, as many as take a millisecond to read.
+_SOME_NUMBERS = re.compile(r"[^,].{0,50000}[^,]*")
 
 
 def describe(db: Connection, name: str, project: str) -> Tracker:
@@ -72,24 +77,45 @@ def _selection(table: Table, where: str) -> str:
     return f"SELECT * FROM (SELECT {columns} FROM {table.sql} WHERE ({where}\n))"
 
 
-def in_order(db: Connection, name: str, order_by: str | None, descending: bool, holding: str) -> list[int]:
+def in_order(
+    db: Connection, name: str, order_by: str | None, descending: bool, holding: str
+) -> Sequence[int]:
     table = tables.find(db, name)
-    order = [f"{quoted(table.column(order_by))} COLLATE NOCASE"] if order_by else []
+    order = [_folded(quoted(table.column(order_by)))] if order_by else []
     direction = " DESC" * descending
     test, pattern = _holds(holding)
     held = " OR ".join(f"{quoted(column)} {test}" for column in table.columns)
-    found = db.execute(
-        f"SELECT _rowid_ FROM {table.sql} WHERE {held if holding else 1} "
+    return _rowids(
+        db,
+        f"SELECT _rowid_ AS id FROM {table.sql} WHERE {held if holding else 1} "
         f"ORDER BY {', '.join(each + direction for each in (*order, '_rowid_'))}",
         {"pattern": pattern},
     )
-    return [rowid for (rowid,) in found]
+
+
+def _folded(column: str) -> str:
+    """It sorts as NOCASE does, but SQLite's sorter has a quick way only for plain comparisons."""
+    return f"iif(typeof({column}) = 'text', lower({column}), {column})"
+
+
+def _rowids(db: Connection, select: str, values: dict[str, str]) -> Sequence[int]:
+    """As one value, since to fetch each row costs half as much as to sort it."""
+    limit = db.setlimit(SQLITE_LIMIT_LENGTH, 1 << 30)
+    try:
+        (listed,) = db.execute(f"SELECT group_concat(id) FROM ({select})", values).fetchone()
+    finally:
+        db.setlimit(SQLITE_LIMIT_LENGTH, limit)
+    rowids = array("q")
+    for some in _SOME_NUMBERS.finditer(listed or ""):
+        rowids.fromlist(msgspec.json.decode(f"[{some[0]}]"))
+    return rowids
 
 
 def _holds(text: str) -> tuple[str, str]:
     """A test for that text in any case, and its pattern. LIKE is the quicker, but folds only ASCII."""
     if text.isascii():
-        return r"LIKE :pattern ESCAPE '\'", "%" + re.sub(r"[%_\\]", r"\\\g<0>", text) + "%"
+        escaped = re.sub(r"[%_\\]", r"\\\g<0>", text)
+        return "LIKE :pattern" + r" ESCAPE '\'" * (escaped != text), f"%{escaped}%"
     return "GLOB :pattern", f"*{''.join(map(_in_any_case, text))}*"
 
 
@@ -98,7 +124,7 @@ def _in_any_case(letter: str) -> str:
     return f"[{''.join(cases)}]" if len(cases) > 1 or letter in "*?[" else letter
 
 
-def page_of(db: Connection, name: str, rowids: list[int], total: int) -> tuple[Table, Page]:
+def page_of(db: Connection, name: str, rowids: Sequence[int], total: int) -> tuple[Table, Page]:
     table = tables.find(db, name)
     listed = ", ".join(map(str, rowids))
     found = db.execute(f"SELECT _rowid_, {table.all_columns} FROM {table.sql} WHERE _rowid_ IN ({listed})")

@@ -1,5 +1,6 @@
 """The verbs that make, write and read trackers."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field
@@ -33,7 +34,7 @@ class TrackerVerbs(Struct):
     files: Files
     runs: RunFeatures
     # The rowids of the views that were paged last, so that scrolling sorts and filters once.
-    _orders: dict[tuple[object, ...], list[int]] = field(default_factory=dict)
+    _orders: dict[tuple[object, ...], Sequence[int]] = field(default_factory=dict)
 
     @handles(CreateTracker)
     async def create(self, verb: CreateTracker, caller: Connection) -> Tracker:

@@ -125,8 +125,8 @@ class Rows(QAbstractTableModel):
             self._lead = page.total - self.total
             self.fetcher.fetch()
             return
-        self.held, self._held_order, self._lead = fresh, order, 0
         self.arriving.emit()
+        self.held, self._held_order, self._lead = fresh, order, 0
         self._resize(page)
         self.arrived.emit(statistics.mode(moves) if moves else 0)
 

@@ -59,7 +59,7 @@ class Table(QTableView):
         self.rows, self._theme = rows, theme
         self.anchor = self.current = Corner()
         self._is_extending = self._is_following = False
-        self._held_top = 0
+        self._held_top, self._held_picture = 0, ""
         self._measured: list[str] = []
         self.setModel(rows)
         face = font()
@@ -156,7 +156,7 @@ class Table(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         top, area = self.verticalScrollBar().value(), event.rect()
-        self._look()
+        self.rows.look_at(self._in_view)
         first, last = self.columnAt(area.left()), self.columnAt(area.right())
         columns = range(max(0, first), last + 1 if last >= 0 else self.rows.columnCount())
         spans = {
@@ -174,34 +174,29 @@ class Table(QTableView):
                     painter.fillRect(
                         area.x(), y, area.width(), ROW_PX, faded(palette.color("bad"), TINT_ALPHA)
                     )
-                cells = {column: QRect(x, y, width, ROW_PX) for column, (x, width) in spans.items()}
-                for column, cell in cells.items() if position in chosen else ():
+                for column, (x, width) in spans.items() if position in chosen else ():
+                    cell = QRect(x, y, width, ROW_PX)
                     painter.fillRect(cell, QColor(palette.chosen if column in across else palette.hover))
                     if (position, column) == self.current[:2] and self.hasFocus():
                         painter.setPen(palette.color("accent"))
                         painter.drawRect(cell.adjusted(0, 0, -1, -1))
                 if row:
-                    self._paint_row(painter, row, cells)
+                    self._paint_row(painter, row, y, spans)
 
-    def _paint_row(self, painter: QPainter, row: Row, cells: dict[int, QRect]) -> None:
-        palette = self._theme.palette
-        if (cell := cells.pop(TASK_COLUMN, None)) and row.state:
+    def _paint_row(self, painter: QPainter, row: Row, y: int, spans: dict[int, tuple[int, int]]) -> None:
+        palette, baseline = self._theme.palette, y + self._baseline_px
+        if TASK_COLUMN in spans and row.state:
+            x, _ = spans[TASK_COLUMN]
             mark, title = TASK_MARKS[row.state], row.state.title()
-            paint_icon(
-                painter,
-                centred(QRect(cell.x() + S, cell.y(), MARK_PX, ROW_PX), MARK_PX),
-                mark.icon,
-                palette.color(mark.tone),
-            )
+            place = centred(QRect(x + S, y, MARK_PX, ROW_PX), MARK_PX)
+            paint_icon(painter, place, mark.icon, palette.color(mark.tone))
             painter.setPen(palette.color(mark.tone if mark.tone in ("bad", "accent") else "muted"))
             title = "Dead letter" if row.state is TaskState.FAILED else title
-            painter.drawText(cell.x() + MARK_PX + 2 * S, cell.y() + self._baseline_px, title)
+            painter.drawText(x + MARK_PX + 2 * S, baseline, title)
         painter.setPen(palette.color("text"))
-        for column, cell in cells.items():
-            if text := one_line(text_of(row.cells[column - 1]), SHOWN_CHARACTERS):
-                painter.drawText(
-                    cell.x() + S, cell.y() + self._baseline_px, self._fit(text, cell.width() - 2 * S)
-                )
+        for column, (x, width) in spans.items():
+            if column != TASK_COLUMN and (text := one_line(text_of(row.cells[column - 1]), SHOWN_CHARACTERS)):
+                painter.drawText(x + S, baseline, self._fit(text, width - 2 * S))
 
     def _fit(self, text: str, room_px: int) -> str:
         """Qt's eliding costs as much as drawing, so it sees only text that is near the edge or past it."""
@@ -228,13 +223,20 @@ class Table(QTableView):
         if row := self.rows.held.get(self.current.position):
             self.opened.emit(row.ref)
 
-    def _look(self) -> None:
+    @property
+    def _in_view(self) -> range:
         top = self.verticalScrollBar().value()
-        self.rows.look_at(range(top, top + self.viewport().height() // ROW_PX + 1))
+        return range(top, top + self.viewport().height() // ROW_PX + 1)
+
+    def _picture(self) -> str:
+        """What the cells in view are painted from. As text, since 1 equals 1.0."""
+        rows = [self.rows.held.get(position) for position in self._in_view]
+        return repr((rows, self.rows.total, self.selection, self.current[:2]))
 
     def _hold_place(self) -> None:
         """Qt moves the view and the current cell when the table shrinks."""
         self._held_top, self._is_following = self.verticalScrollBar().value(), True
+        self._held_picture = self._picture()
 
     def _follow_rows(self, moved: int) -> None:
         if self.rows.columns != self._measured:
@@ -244,9 +246,11 @@ class Table(QTableView):
         self.anchor, self.current = (self._found_again(each, moved) for each in (self.anchor, self.current))
         self.setCurrentIndex(self.rows.index(self.current.position, self.current.column))
         self._is_following = False
-        self._look()
+        self.rows.look_at(self._in_view)
         self.horizontalHeader().viewport().update()
-        self.viewport().update()
+        # Most stretches are fetched ahead of the view, and change nothing in it.
+        if self._picture() != self._held_picture:
+            self.viewport().update()
 
     def _found_again(self, corner: Corner, moved: int) -> Corner:
         position = self.rows.position_of(corner.rowid)

@@ -79,6 +79,29 @@ def test_a_table_keeps_its_place_as_rows_change_and_is_sorted_filtered_copied_an
     assert len(lines) == 3004 and lines[1] == ["m0000", "'=1+1"]
 
 
+def test_a_table_is_painted_again_when_a_row_in_view_changes_and_not_for_another(app, daemon, monkeypatch):
+    project, painted = daemon.new("cat").project, []
+
+    def put_and_wait(position, note):
+        painted.clear()
+        daemon.call(PutRows("sites", json.dumps({"name": position, "note": note}), project))
+        app.until(lambda: repr(table.rows.held[position].cells[1]) == repr(note))
+        app.settle()
+
+    daemon.call(CreateTracker("sites", "name", ["note"], project=project))
+    daemon.call(PutRows("sites", json.dumps([{"name": n, "note": 1} for n in range(200)]), project))
+    app.open()
+    app.act("tracker.open")
+    app.until(lambda: app.sheet.table and app.sheet.table.rows.held)
+    table = app.sheet.table
+    monkeypatch.setattr(table, "_paint_row", lambda _, row, *place: painted.append(row.cells))
+    put_and_wait(1, 2)
+    put_and_wait(0, 1.0)
+    assert repr(painted[0]) == "[0, 1.0]"
+    put_and_wait(199, 2)
+    assert not painted
+
+
 def test_a_dead_letter_opens_from_its_row_and_its_run_has_no_plan(app, daemon):
     repository(daemon.work)
     project = daemon.new("cat").project

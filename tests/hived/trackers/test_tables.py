@@ -4,10 +4,13 @@ import asyncio
 import csv
 import io
 import json
+import random
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from hived.trackers import files, queries
+from hived.trackers import files, queries, tables
 from tests.support.daemon import DEADLINE_S
 from wire.errors import HiveError
 from wire.topics.daemon import Subscribe
@@ -110,6 +113,20 @@ def test_no_exported_cell_is_a_formula(daemon):
         header, *rows = csv.reader(io.StringIO(text))
         assert (header, rows[0][0]) == (["id", "name", "the age"], "-1")
         assert [row[1] for row in rows] == [*(f"'{name}" for name in names[:-1]), names[-1]]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+def test_a_long_order_is_whole_and_ignores_case_as_sqlite_does(descending):
+    cells = [None, -1, 2, 2.5, 10, "", "10", "2", "a", "A", "_", "Z", "É", "é", b"A", b"a"]
+    with closing(files._opened(":memory:")) as db:
+        tables.create(db, tables.declared("pets", "id", ["name"], []))
+        rows = enumerate(random.Random(1).choices(cells, k=30_000))
+        db.executemany("INSERT INTO pets VALUES (?, ?)", rows)
+        db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 1000)
+        way = " DESC" * descending
+        wanted = db.execute(f"SELECT rowid FROM pets ORDER BY name COLLATE NOCASE{way}, rowid{way}")
+        assert list(queries.in_order(db, "pets", "name", descending, "")) == [rowid for (rowid,) in wanted]
+        assert db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH) == 1000
 
 
 def test_a_page_is_sorted_and_filtered_and_follows_changes(daemon):
