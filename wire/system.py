@@ -52,7 +52,7 @@ def anonymous_file() -> int:
     return os.memfd_create("hive")
 
 
-def return_large_blocks() -> None:
+def return_large_blocks(from_bytes: int = 512 << 10) -> None:
     """Has freed snapshots go back to the system. Left alone, glibc keeps tens of MB for each thread."""
     if sys.platform == "linux":
         import ctypes
@@ -60,5 +60,5 @@ def return_large_blocks() -> None:
         m_mmap_threshold, m_trim_threshold = -3, -1
         # musl needs no such setting, and has none.
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-            mallopt(m_mmap_threshold, 512 << 10)
-            mallopt(m_trim_threshold, 2 << 20)
+            mallopt(m_mmap_threshold, from_bytes)
+            mallopt(m_trim_threshold, 4 * from_bytes)

@@ -126,7 +126,7 @@ class Canvas(QWidget):
     def _start_over(self) -> None:
         if self.on_screen and self._picture:
             # A flood brings many snapshots, and painting each at once would put the window behind.
-            self._is_outdated = True
+            self._is_outdated = self._is_changing = True
             self.request()
             return
         self._picture, self._room = None, self.metrics.fit(self.size())

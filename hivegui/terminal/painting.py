@@ -14,8 +14,8 @@ from hivegui.terminal.metrics import Metrics
 from hivegui.terminal.stills import STILLS
 from wire.vt.picture import Picture
 
-# Rows are composed in bands of about this size, which stay in the processor's cache.
-BAND_PIXELS = 120_000
+# Rows are composed in bands of about this size. Each costs some fifty array operations, however small.
+BAND_PIXELS = 500_000
 
 
 def paint_cells(

@@ -19,6 +19,7 @@ from hivegui.workspace.appearance import Appearance
 from hivegui.workspace.cast import Cast
 from hivegui.workspace.empty_state import EmptyState
 from hivegui.workspace.floor import Floor
+from wire.system import return_large_blocks
 from wire.topics.sessions import Size
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 SCROLL_BAR_PX = 10
 ANGLE_PER_ROW = 120
+# More than a band of a terminal's pixels, whose memory would otherwise be mapped afresh for every frame.
+REUSED_BYTES = 4 << 20
 
 
 class Stage(QWidget):
@@ -87,6 +90,7 @@ class Stage(QWidget):
     def load_engine(self) -> None:
         """The engine takes longer to import than the window takes to appear, so it comes second."""
         importlib.import_module("hivegui.workspace.tile")
+        return_large_blocks(REUSED_BYTES)
 
     def size_for_new_session(self, room: QSize | None = None) -> Size:
         from hivegui.terminal.sizing import size_for
