@@ -1,16 +1,12 @@
-"""The graph of dependencies, to pan and zoom. Only what is in view is painted."""
+"""The graph of dependencies, to pan and zoom. Only what has changed or come into view is painted."""
 
-import itertools
-from typing import NamedTuple
-
-from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QEvent, QMargins, QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
-    QPainterPath,
     QPaintEvent,
     QPen,
     QResizeEvent,
@@ -20,16 +16,16 @@ from PySide6.QtGui import (
 )
 
 from hivegui.actions.layouts import latin_key
-from hivegui.runs.cards import CARD_PX, Cards, Key, faded
-from hivegui.runs.layers import Link, Spot, arrange
+from hivegui.parts.sliding import slide
+from hivegui.runs.cards import Cards, Key, faded
+from hivegui.runs.drawing import Drawing, Line
 from hivegui.runs.looks import TASK_MARKS
 from hivegui.runs.mirror import RunMirror
 from hivegui.theme.theme import Theme
-from hivegui.theme.tokens import XL, XS, S
+from hivegui.theme.tokens import XL, S
 from hivegui.theme.widgets import STRETCH, IconButton, column, row
 from wire.topics.tasks import Task
 
-NODE_PX, LAYER_PX, ROW_PX = 184, 236, CARD_PX + 20
 MIN_ZOOM, MAX_ZOOM, ZOOM_STEP = 0.002, 2.0, 1.25
 # Below this, text could not be read, so cards are plain boxes.
 TEXT_ZOOM = 0.45
@@ -38,6 +34,8 @@ FIRST_ZOOM = 0.6
 PAN_PX, WHEEL_NOTCH = 120, 120
 # Smooth curves cost more than a frame can spare when there are more than these.
 MAX_CURVES = 250
+# Rounding and smoothing reach this far past a card or a line.
+FRINGE = QMargins(2, 2, 2, 2)
 ARROWS: dict[int, QPoint] = {
     Key.Key_Left: QPoint(-1, 0),
     Key.Key_Right: QPoint(1, 0),
@@ -46,22 +44,13 @@ ARROWS: dict[int, QPoint] = {
 }
 
 
-class _Line(NamedTuple):
-    ends: tuple[str, str]
-    bounds: QRectF
-    curve: QPainterPath
-    straight: QLineF
-
-
 class Graph(Cards):
     HINTS = (("Enter", "Open"), ("Shift+↓", "Pan"), ("+", "Zoom in"), ("−", "Zoom out"), ("F", "Fit"))
 
     def __init__(self, mirror: RunMirror, theme: Theme) -> None:
         super().__init__("Graph of dependencies", mirror, theme)
-        self.nodes: dict[str, QRect] = {}
         self.zoom, self._origin = 1.0, QPointF()
-        self._lines: list[_Line] = []
-        self._bounds = QRect()
+        self._drawing = Drawing()
         self._is_stale = True
         # Until the user moves it, it follows the size of the window and of the plan.
         self._is_moved = False
@@ -74,19 +63,20 @@ class Graph(Cards):
             gap=0,
         )
         self.setLayout(column(STRETCH, tools, margins=(S, S, S, S)))
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         mirror.reshaped.connect(self._outdate)
         mirror.task_changed.connect(self._repaint)
         mirror.chosen_changed.connect(self._reveal)
 
     def task_at(self, point: QPoint) -> Task | None:
-        spot = self._transform.inverted()[0].map(point)
-        return next((self.mirror.tasks[i] for i, node in self.nodes.items() if node.contains(spot)), None)
+        spot = self._transform.inverted()[0].map(QPointF(point))
+        return next((self.mirror.tasks[i] for i in self._drawing.cards.touching(QRectF(spot, spot))), None)
 
     def place_of(self, task: Task) -> QRect:
-        return self._transform.mapRect(self.nodes[task.id])
+        return self._transform.mapRect(self._drawing.nodes[task.id])
 
     def fit(self, least: float = MIN_ZOOM) -> None:
-        bounds, room = QRectF(self._bounds), QRectF(self.rect()).adjusted(XL, XL, -XL, -XL)
+        bounds, room = QRectF(self._drawing.bounds), QRectF(self.rect()).adjusted(XL, XL, -XL, -XL)
         if not bounds.isEmpty():
             self.zoom = max(least, min(1, room.width() / bounds.width(), room.height() / bounds.height()))
             self._origin = room.center() - bounds.center() * self.zoom
@@ -94,7 +84,7 @@ class Graph(Cards):
                 bounds.width() * self.zoom > room.width() + 1
                 or bounds.height() * self.zoom > room.height() + 1
             ):
-                first = QRectF(next(iter(self.nodes.values())))
+                first = QRectF(next(iter(self._drawing.nodes.values())))
                 self._origin = QPointF(
                     XL - bounds.x() * self.zoom, room.center().y() - first.center().y() * self.zoom
                 )
@@ -152,29 +142,36 @@ class Graph(Cards):
         self._held = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, seen = self.theme.palette, self._transform.inverted()[0].mapRect(event.rect())
+        palette, drawing, seen = self.theme.palette, self._drawing, [*map(self._under, event.region())]
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(palette.sidebar))
             painter.setTransform(self._transform)
-            self._paint_lines(painter, QRectF(seen))
+            self._paint_lines(painter, drawing.lines.touching(*seen))
             colors = {state: palette.color(mark.tone) for state, mark in TASK_MARKS.items()}
-            for task_id, node in self.nodes.items():
-                if node.intersects(seen):
-                    task = self.mirror.tasks[task_id]
-                    if self.zoom >= TEXT_ZOOM:
-                        self.paint_card(painter, node, task, is_tinted=True)
-                    else:
-                        is_chosen = task is self.mirror.chosen
-                        painter.fillRect(node, palette.color("text") if is_chosen else colors[task.state])
+            for task_id in drawing.cards.touching(*seen):
+                task, node = self.mirror.tasks[task_id], drawing.nodes[task_id]
+                if self.zoom >= TEXT_ZOOM:
+                    self.paint_card(painter, node, task, is_tinted=True)
+                else:
+                    is_chosen = task is self.mirror.chosen
+                    painter.fillRect(node, palette.color("text") if is_chosen else colors[task.state])
 
     @property
     def _transform(self) -> QTransform:
-        return QTransform(self.zoom, 0, 0, self.zoom, round(self._origin.x()), round(self._origin.y()))
+        origin = self._origin.toPoint()
+        return QTransform(self.zoom, 0, 0, self.zoom, origin.x(), origin.y())
 
-    def _paint_lines(self, painter: QPainter, seen: QRectF) -> None:
+    @property
+    def _is_curved(self) -> bool:
+        return len(self._drawing.lines.touching(self._under(self.rect()))) <= MAX_CURVES
+
+    def _under(self, rect: QRect) -> QRectF:
+        """The part of the drawing that can show there."""
+        return self._transform.inverted()[0].mapRect(QRectF(rect + FRINGE))
+
+    def _paint_lines(self, painter: QPainter, lines: list[Line]) -> None:
         palette, chosen = self.theme.palette, self.mirror.chosen and self.mirror.chosen.id
-        lines = [line for line in self._lines if line.bounds.intersects(seen)]
-        is_curved = len(lines) <= MAX_CURVES
+        is_curved = self._is_curved
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_curved)
         for color, some in (
             (faded(palette.color("faint"), 0xB0), lines),
@@ -195,29 +192,31 @@ class Graph(Cards):
     def _lay_out(self) -> None:
         if self._is_stale:
             self._is_stale = False
-            spots, links = arrange({task.id: task.depends_on for task in self.mirror.tasks.values()})
-            self.nodes = {task_id: _node(spot) for task_id, spot in spots.items()}
-            self._lines = [_line(link) for link in links]
-            self._bounds = QRect()
-            for node in self.nodes.values():
-                self._bounds |= node
+            self._drawing = Drawing(self.mirror.tasks.values())
             if not self._is_moved:
                 self.fit(FIRST_ZOOM)
             self.update()
 
-    def _repaint(self) -> None:
-        self.update()
+    def _repaint(self, _: Task, task: Task) -> None:
+        """A card names the tasks that it waits for."""
+        if self.isVisible():
+            for task_id in (task.id, *self._drawing.dependants[task.id]):
+                self.update(self.place_of(self.mirror.tasks[task_id]) + FRINGE)
 
     def _pan(self, by: QPointF) -> None:
         """Some of the graph always stays in view."""
-        shown = self._transform.mapRect(QRectF(self._bounds)).translated(by)
+        shown = self._transform.mapRect(QRectF(self._drawing.bounds)).translated(by)
         by += QPointF(
             max(0, 2 * XL - shown.right()) + min(0, self.width() - 2 * XL - shown.left()),
             max(0, 2 * XL - shown.bottom()) + min(0, self.height() - 2 * XL - shown.top()),
         )
+        before, was_curved = self._origin.toPoint(), self._is_curved
         self._origin += by
         self._is_moved = True
-        self.update()
+        if self._is_curved == was_curved:
+            slide(self, self.rect(), self._origin.toPoint() - before)
+        else:
+            self.update()
 
     def _zoom_by(self, factor: float, about: QPointF | None = None) -> None:
         if about is None:
@@ -227,14 +226,15 @@ class Graph(Cards):
         self._origin = about - (about - self._origin) * (zoom / self.zoom)
         self.zoom = zoom
         self._pan(QPointF())
+        self.update()
 
     def _step(self, way: QPoint) -> None:
         """To the nearest card that way. Up and down stay in the layer."""
         if not (task := self.mirror.chosen):
-            self.mirror.choose(next(iter(self.nodes), ""))
+            self.mirror.choose(next(iter(self._drawing.nodes), ""))
             return
-        here = self.nodes[task.id].topLeft()
-        offsets = ((node.topLeft() - here, task_id) for task_id, node in self.nodes.items())
+        here = self._drawing.nodes[task.id].topLeft()
+        offsets = ((node.topLeft() - here, task_id) for task_id, node in self._drawing.nodes.items())
         ahead = [
             (abs(offset.x()), abs(offset.y()), task_id)
             for offset, task_id in offsets
@@ -249,21 +249,3 @@ class Graph(Cards):
             if not room.contains(place):
                 self._pan(QPointF(room.center() - place.center()))
         self.update()
-
-
-def _node(spot: Spot) -> QRect:
-    return QRect(spot[0] * LAYER_PX, round(spot[1] * ROW_PX), NODE_PX, CARD_PX)
-
-
-def _line(link: Link) -> _Line:
-    boxes = [QRectF(_node(spot)) for spot in link.route]
-    curve = QPainterPath(start := QPointF(boxes[0].right(), boxes[0].center().y()))
-    for left, right in itertools.pairwise(boxes):
-        middle, top, bottom = (left.right() + right.left()) / 2, left.center().y(), right.center().y()
-        curve.lineTo(left.right(), top)
-        curve.cubicTo(middle, top, middle, bottom, right.left() - S, bottom)
-    curve.lineTo(tip := curve.currentPosition() + QPointF(S - 1, 0))
-    for side in (-XS, XS):
-        curve.moveTo(tip + QPointF(-XS - 1, side))
-        curve.lineTo(tip)
-    return _Line((link.source, link.target), curve.controlPointRect(), curve, QLineF(start, tip))

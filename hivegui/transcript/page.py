@@ -2,14 +2,14 @@
 
 import atexit
 import functools
-import itertools
 import time
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QCoreApplication, QRect, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QPoint, QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
+from hivegui.parts.sliding import slide
 from hivegui.review.syntax import Syntax
 from hivegui.theme.tokens import L, Palette, S
 from hivegui.transcript.book import Book, Spot
@@ -139,11 +139,7 @@ class Page(QWidget):
         # A costly row leaves the keyboard as much time as it takes.
         now = time.monotonic()
         self._next_frame_at = max(started + FRAME_MS / 1000, now + (now - started))
-        if changed := next(
-            (pair for pair in itertools.zip_longest(before, self.placed) if pair[0] != pair[1]), None
-        ):
-            top_px = 0 if before[:1] != self.placed[:1] else min(each.rect.top() for each in changed if each)
-            self.update(0, top_px, self.width(), self.height() - top_px)
+        self._repaint_since(before)
         self.laid_out.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -163,9 +159,21 @@ class Page(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), self.press.inks.canvas)
             for placed in self.placed:
-                if placed.rect.intersects(event.rect()):
+                if event.region().intersects(placed.rect):
                     highlights = [each for find in self.highlighters for each in find(placed)]
                     paint_row(painter, self.press, placed, highlights, placed.spot == self.hovered)
+
+    def _repaint_since(self, before: list[Placed]) -> None:
+        """Rows that have only moved keep their pixels, since a page of text takes a frame to paint."""
+        tops = {each.spot: each.rect.top() for each in before}
+        shift_px = next((each.rect.top() - tops[each.spot] for each in self.placed if each.spot in tops), 0)
+        left, width = column_of(self.width(), self.press.size_px)
+        slide(self, QRect(left, 0, width, self.height()), QPoint(0, shift_px))
+        moved = {each.spot: each._replace(rect=each.rect.translated(0, shift_px)) for each in before}
+        changed = [each for each in self.placed if moved.get(each.spot) != each]
+        kept = {each.spot for each in self.placed} - {each.spot for each in changed}
+        for each in (*changed, *(each for each in moved.values() if each.spot not in kept)):
+            self.update(each.rect)
 
     def _height(self, spot: Spot, row: Row) -> int:
         slug = self.press.slug(row)
