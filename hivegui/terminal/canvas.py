@@ -109,6 +109,9 @@ class Canvas(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.on_screen = False
+        if self._is_outdated:
+            # It holds the terminal that was replaced, with all its history.
+            self._picture = None
         self.pacer.cancel()
         self._hold_timer.stop()
         self._blinker.stop()

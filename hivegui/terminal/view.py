@@ -155,6 +155,9 @@ class TerminalView(Surface, RunsForeignShortcuts, Readable):
         """Compresses the history in idle time."""
         self._mirror.compress()
 
+    def give_up_history(self) -> None:
+        self._mirror.replica.give_up_history()
+
     def forget(self) -> None:
         self._backlog.clear()
         self._mirror.forget()

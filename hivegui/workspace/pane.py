@@ -176,7 +176,12 @@ class Pane(QWidget):
     def _detach(self) -> None:
         if self._attached and self._reachable:
             self._attached = False
-            self._connection.tell(Detach(self.session.id))
+            self._connection.call(Detach(self.session.id), self._follow_detach, self._follow_detach)
+
+    def _follow_detach(self, _: object) -> None:
+        """The answer comes behind the last of the stream."""
+        if not self._attached:
+            self.view.give_up_history()
 
     def _attach_anew(self) -> None:
         self._attached = False

@@ -118,6 +118,12 @@ class Stage(QWidget):
         self.broadcasting = on
         self._arrange()
 
+    def forget(self) -> None:
+        """A closed window is a cycle, which would keep its histories until Python's next full collection."""
+        for tile in self.tiles.values():
+            if tile.pane:
+                tile.pane.view.forget()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
         self._reveal()

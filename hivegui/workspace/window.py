@@ -161,6 +161,7 @@ class Window(QWidget):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.place_changed.emit()
         self.hosts.close()
+        self.stage.forget()
         self.closed.emit()
 
     def _lay_out(self) -> None:

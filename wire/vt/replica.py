@@ -49,6 +49,11 @@ class Replica:
                 self.terminal.resize(message.size)
                 self._position += 1
 
+    def give_up_history(self) -> None:
+        """Frees the part of a history whose rest will not come."""
+        if not self._history_arrived:
+            self._arrival = None
+
     def restore_page(self) -> bool:
         """Puts a page of arrived history in place, in well under a frame. Call it until it says False."""
         if not (self._arrival and self._history_arrived):
