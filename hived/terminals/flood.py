@@ -36,16 +36,18 @@ class Flood:
         """Yields whenever the screen is worth showing, until the flood has ebbed."""
         stream, custody = self._console.stream, self._console.custody
         start = seen = stream.position
-        shown, due_at, was_held = None, monotonic() + GLIMPSE_S, False
+        shown, was_held = None, False
+        shown_at = started_at = monotonic()
         while True:
             await asyncio.sleep(PAUSE_S)
             # A checkpoint stops the output too.
             was_held |= custody.pty_is_waiting
             has_paused, seen = seen == stream.position and not custody.pty_is_waiting, stream.position
-            if is_due := monotonic() >= due_at:
+            if (now := monotonic()) - started_at > GLIMPSE_S:
                 if seen - start < FLOOD_BYTES_PER_S * GLIMPSE_S and not was_held:
                     return
-                start, due_at, was_held = seen, monotonic() + GLIMPSE_S, False
-            if seen != shown and (is_due or has_paused):
-                shown = seen
+                start, started_at, was_held = seen, now, False
+            # A pause is the better moment, since a program that draws frames has then finished one.
+            if seen != shown and (has_paused or now - shown_at > GLIMPSE_S):
+                shown, shown_at = seen, now
                 yield
