@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QLineEdit
@@ -16,6 +17,8 @@ from hivegui.theme.tokens import SMALL_TEXT
 from hivegui.theme.widgets import CodeBlock, Label
 
 MAX_PROMPT_CHARS, MAX_PROMPT_LINES = 1500, 16
+# A key's fingerprint fits on one line.
+WIDTH_PX, PROMPT_COLUMNS = 520, 56
 WATCH_SSH_MS = 500
 
 
@@ -25,7 +28,8 @@ class Question(FormSheet):
     def __init__(self, name: str, destination: str, prompt: str, kind: str = "") -> None:
         self.answer: str | None = None
         self.secret: QLineEdit | None = None
-        prompt = "\n".join(prompt.strip()[-MAX_PROMPT_CHARS:].splitlines()[-MAX_PROMPT_LINES:])
+        lines = prompt.strip()[-MAX_PROMPT_CHARS:].splitlines()[-MAX_PROMPT_LINES:]
+        prompt = "\n".join(textwrap.fill(line, PROMPT_COLUMNS, break_on_hyphens=False) for line in lines)
         asker = Label(f"ssh asks, on its way to {destination}:", "muted", wrap=True)
         if kind == "none":
             super().__init__(f"Logging in to {name}", "OK", asker, CodeBlock(prompt))
@@ -37,6 +41,7 @@ class Question(FormSheet):
             promise = Label("Hive passes this to ssh and does not store it.", "faint", SMALL_TEXT)
             parts = asker, CodeBlock(prompt), secret, promise
             super().__init__(f"Log in to {name}", "Log In", *parts, focus=secret)
+        self.setMaximumWidth(WIDTH_PX)
 
     def submit(self) -> None:
         self.answer = self.secret.text() if self.secret else "yes"

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
     QTransform,
     QWheelEvent,
 )
+from PySide6.QtWidgets import QFrame
 
 from hivegui.actions.layouts import latin_key
 from hivegui.parts.sliding import slide
@@ -22,7 +23,7 @@ from hivegui.runs.drawing import Drawing, Line
 from hivegui.runs.looks import TASK_MARKS
 from hivegui.runs.mirror import RunMirror
 from hivegui.theme.theme import Theme
-from hivegui.theme.tokens import XL, S
+from hivegui.theme.tokens import XL, XS, S
 from hivegui.theme.widgets import STRETCH, IconButton, column, row
 from wire.topics.tasks import Task
 
@@ -55,14 +56,15 @@ class Graph(Cards):
         # Until the user moves it, it follows the size of the window and of the plan.
         self._is_moved = False
         self._held: QPointF | None = None
-        tools = row(
-            STRETCH,
+        buttons = (
             IconButton("zoom-out", "Zoom out", lambda: self._zoom_by(1 / ZOOM_STEP), "−"),
             IconButton("zoom-in", "Zoom in", lambda: self._zoom_by(ZOOM_STEP), "+"),
             IconButton("scan", "Fit", self.fit, "F"),
-            gap=0,
         )
-        self.setLayout(column(STRETCH, tools, margins=(S, S, S, S)))
+        tools = QFrame()
+        tools.setProperty("role", "card")
+        tools.setLayout(row(*buttons, gap=0, margins=(XS, XS, XS, XS)))
+        self.setLayout(column(STRETCH, row(STRETCH, tools), margins=(S, S, S, S)))
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         mirror.reshaped.connect(self._outdate)
         mirror.task_changed.connect(self._repaint)
