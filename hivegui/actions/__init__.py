@@ -1,1 +1,4 @@
-"""What the user can do. `table` declares each action once, for the keys, the menus and every hint."""
+"""What the user can do. `table` declares each action once, for the keys, the menus and every hint.
+
+All but the commonest sheets are imported where they are opened, so that the first paint waits for none.
+"""

@@ -6,7 +6,6 @@ from hivegui.actions.runs import show
 from hivegui.actions.sessions import on_selected
 from hivegui.model.host import SessionHandle
 from hivegui.model.runs import AskHandle
-from hivegui.panels.permissions import PermissionsSheet
 from hivegui.panels.stoppages import carry_on, stopped_by
 from wire.topics.sessions import Cause
 
@@ -45,6 +44,8 @@ def toggle_activity(context: Context) -> None:
 
 
 def show_permissions(context: Context) -> None:
+    from hivegui.panels.permissions import PermissionsSheet
+
     context.sheets.open(PermissionsSheet(context.hosts, context.selection))
 
 

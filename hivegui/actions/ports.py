@@ -5,7 +5,6 @@ from functools import partial
 from hivegui.actions.action import Action, Menus
 from hivegui.actions.context import Context
 from hivegui.actions.sessions import on_selected
-from hivegui.activity.resources import open_port
 from hivegui.model.host import SessionHandle
 from hivegui.parts.picker import Choice, Picker, best_choices, key_hint
 from hivegui.theme.theme import Theme
@@ -26,7 +25,13 @@ class PortPicker(Picker):
 
     def _open(self, session: SessionHandle, port: Port) -> None:
         self.finished.emit()
-        open_port(session, port)
+        _open_port(session, port)
+
+
+def _open_port(session: SessionHandle, port: Port) -> None:
+    from hivegui.activity.resources import open_port
+
+    open_port(session, port)
 
 
 @on_selected
@@ -35,7 +40,7 @@ def choose_port(context: Context, session: SessionHandle) -> None:
         if len(used.ports) > 1:
             context.sheets.open(PortPicker(session, used.ports, context.appearance.theme))
         elif used.ports:
-            open_port(session, used.ports[0])
+            _open_port(session, used.ports[0])
         else:
             context.toast.say("Nothing in this session listens on a port.")
 

@@ -7,7 +7,6 @@ from hivegui.actions.context import Context
 from hivegui.model.host import ProjectHandle
 from hivegui.model.moving import shift
 from hivegui.model.wording import sentence
-from hivegui.panels.project_sheet import ProjectSheet
 from hivegui.parts.questions import ConfirmSheet
 from wire.errors import HiveError, Unconfirmed
 from wire.topics.projects import RemoveProject
@@ -24,11 +23,15 @@ def on_project(run: Callable[[Context, ProjectHandle], None]) -> Callable[[Conte
 
 
 def add(context: Context) -> None:
+    from hivegui.panels.project_sheet import ProjectSheet
+
     context.sheets.open(ProjectSheet(context.selection, context.appearance.theme, hosts=list(context.hosts)))
 
 
 @on_project
 def edit(context: Context, project: ProjectHandle) -> None:
+    from hivegui.panels.project_sheet import ProjectSheet
+
     context.sheets.open(ProjectSheet(context.selection, context.appearance.theme, project))
 
 

@@ -6,13 +6,13 @@ from hivegui.actions.sessions import on_selected
 from hivegui.model.host import Host, SessionHandle
 from hivegui.parts.sheet import Sheet
 from hivegui.theme.widgets import button
-from hivegui.worktrees.merge import MergeSheet
 
 
 def new_review(context: Context, host: Host, folder: str, session: SessionHandle | None) -> Sheet:
     """The comments go to `session`. With none they can only be copied."""
     # Not at the top, so that a window starts without it.
     from hivegui.review.sheet import ReviewSheet
+    from hivegui.worktrees.merge import MergeSheet
 
     sheet = ReviewSheet(host, folder, session, context.appearance, context.windows.drafts, context.toast.say)
     if tree := host.worktrees.get(folder):

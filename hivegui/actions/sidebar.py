@@ -5,11 +5,11 @@ from hivegui.actions.context import Context
 from hivegui.actions.sessions import on_selected
 from hivegui.model.host import SessionHandle
 from hivegui.model.moving import shift
-from hivegui.panels.archive import ArchiveSheet
-from hivegui.panels.move_sheet import MoveSheet
 
 
 def show_archive(context: Context) -> None:
+    from hivegui.panels.archive import ArchiveSheet
+
     theme = context.appearance.theme
     context.sheets.open(ArchiveSheet(context.hosts, context.selection, theme, context.sheets))
 
@@ -26,6 +26,8 @@ def collapse_all(context: Context, collapsed: bool) -> None:
 
 @on_selected
 def move_to(context: Context, session: SessionHandle) -> None:
+    from hivegui.panels.move_sheet import MoveSheet
+
     context.sheets.open(MoveSheet(session, context.hosts, context.appearance.theme))
 
 

@@ -1,17 +1,19 @@
 """Answering, stopping and taking over an ACP session."""
 
 import functools
+from typing import TYPE_CHECKING
 
 from hivegui.actions.action import Action, Menus
 from hivegui.actions.context import Context
 from hivegui.actions.sessions import on_selected
 from hivegui.model.host import SessionHandle
 from hivegui.parts.questions import ConfirmSheet
-from hivegui.transcript.answer_sheet import AnswerSheet
-from hivegui.transcript.answers import Answers
 from wire.errors import HiveError, Unconfirmed
 from wire.topics.permissions import AllowPermissions, DenyPermissions
 from wire.topics.transcript import CancelTurn, HandBack, TakeOver
+
+if TYPE_CHECKING:
+    from hivegui.transcript.answers import Answers
 
 
 @on_selected
@@ -28,6 +30,8 @@ def deny(context: Context, session: SessionHandle) -> None:
 
 @on_selected
 def choose(context: Context, session: SessionHandle) -> None:
+    from hivegui.transcript.answer_sheet import AnswerSheet
+
     if answers := _request(context):
         context.sheets.open(AnswerSheet(answers, session.host, context.appearance.theme))
 
@@ -47,7 +51,7 @@ def hand_back(context: Context, session: SessionHandle) -> None:
     _move(context, session, HandBack, "Hand Back")
 
 
-def _request(context: Context) -> Answers | None:
+def _request(context: Context) -> "Answers | None":
     if not ((pane := context.stage.pane) and pane.transcript):
         context.toast.say("Only a request in a transcript is answered this way.")
         return None

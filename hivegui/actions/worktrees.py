@@ -6,8 +6,6 @@ from hivegui.actions.projects import on_project
 from hivegui.actions.review import new_review
 from hivegui.actions.sessions import new_launcher, on_selected, restart
 from hivegui.model.host import ProjectHandle, SessionHandle
-from hivegui.worktrees.browser import WorktreeBrowser
-from hivegui.worktrees.merge import MergeSheet
 from hivegui.worktrees.trust import TrustSheet
 from wire.topics.sessions import RestoreSession
 from wire.topics.worktrees import ProjectFile, ShowProjectFile, Worktree
@@ -15,12 +13,15 @@ from wire.topics.worktrees import ProjectFile, ShowProjectFile, Worktree
 
 def launch(context: Context, worktree: str = "") -> None:
     launcher = new_launcher(context)
-    launcher.place.choose(worktree)
+    launcher.later(lambda: launcher.place.choose(worktree))
     context.sheets.open(launcher)
 
 
 @on_project
 def browse(context: Context, project: ProjectHandle) -> None:
+    from hivegui.worktrees.browser import WorktreeBrowser
+    from hivegui.worktrees.merge import MergeSheet
+
     host, selected = project.host, context.selection.session
     browser = WorktreeBrowser(project, context.appearance, selected.record.worktree if selected else None)
 
@@ -49,6 +50,8 @@ def browse(context: Context, project: ProjectHandle) -> None:
 
 @on_selected
 def merge(context: Context, session: SessionHandle) -> None:
+    from hivegui.worktrees.merge import MergeSheet
+
     if tree := session.worktree:
         context.sheets.open(MergeSheet(session.host, tree, context.toast.say))
     else:

@@ -28,7 +28,7 @@ class LibrarySheet(TabbedSheet):
         close = IconButton("x", "Close", self.finished.emit, "Esc")
         title = Label("Library", "faint", LARGE_TEXT)
         self.lay_out(row(title, name, L, self.tabs, STRETCH, close, margins=(L, M, S, M)))
-        self.show_tab(tab)
+        self.show_tab_later(tab)
         project.host.outline_changed.connect(self._follow_project)
 
     def show_tab(self, name: str) -> None:

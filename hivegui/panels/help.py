@@ -1,5 +1,7 @@
 """The sheets that explain Hive: its ideas, its manual and what is new."""
 
+import functools
+
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QUrl
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -74,12 +76,10 @@ class HelpSheet(TitledSheet):
         for number, idea in enumerate(IDEAS):
             cards.addWidget(_card(keymap, *idea), *divmod(number, 2))
             cards.setColumnStretch(number % 2, 1)
-        content = with_role(QWidget(), "clear")
-        content.setLayout(cards)
         ways = lead_to("help.manual", "primary"), lead_to("help.shortcuts"), lead_to("help.news")
         finder = keycaps(*keymap.keys("palette.open")), Label("finds everything", "faint")
         foot = row(*ways, STRETCH, *finder, margins=(XL, M, XL, M))
-        scroller = Scroller(content)
+        scroller = Scroller(cards)
         scroller.setAccessibleName("Projects, sessions, agents and worktrees")
         super().__init__("How Hive works", 760, scroller, rule(), foot)
         self.setFocusProxy(ways[0])
@@ -105,10 +105,13 @@ class NewsSheet(TitledSheet):
         self.setFocusProxy(view)
 
         def show(changelog: str) -> None:
-            view.show_markdown(changelog)
-            news.mark_read()
+            self.later(functools.partial(view.show_document, view.typeset(changelog)), news.mark_read)
 
-        Worker(self).submit(read_changelog, show, lambda error: self.complain(str(error)))
+        Worker(self).submit(
+            read_changelog,
+            lambda text: self.later(lambda: show(text)),
+            lambda error: self.complain(str(error)),
+        )
 
     def sizeHint(self) -> QSize:
         return QSize(self.maximumWidth(), READING_HEIGHT_PX * 2 // 3)

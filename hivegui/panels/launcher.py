@@ -85,12 +85,15 @@ class Launcher(Picker):
         self.highlighted.connect(self._describe_choice)
         # One that goes meanwhile stays here, and the daemon refuses it.
         self._projects: dict[ProjectHandle, Project] = {}
-        for host in hosts:
+        self.later(self._follow_hosts)
+
+    def _follow_hosts(self) -> None:
+        for host in self._hosts:
             host.agents_changed.connect(self._take_agents)
             host.refresh_agents()
-        hosts.caught_up.connect(self._catch_up)
+        self._hosts.caught_up.connect(self._catch_up)
         self._take_projects()
-        self._choose_project(selection.project or selection.host)
+        self._choose_project(self._selection.project or self._selection.host)
 
     def submit(self) -> None:
         # Until the agents are listed, a name would run as a command, and the default would be a shell.

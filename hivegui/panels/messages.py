@@ -1,7 +1,7 @@
 """The sheet for writing to a session, above what it has been sent."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame
 
 from hivegui.model.host import SessionHandle
 from hivegui.model.wording import clock_time, sentence
@@ -22,7 +22,6 @@ from hivegui.theme.widgets import (
     rule,
     set_tone,
     small_button,
-    with_role,
 )
 from wire.errors import HiveError
 from wire.topics.agents import SHELL
@@ -93,9 +92,7 @@ class MessageSheet(TitledSheet):
         self.outlook = ElidedLabel(size_px=SMALL_TEXT)
         self.send = button("Send", self.submit, "primary")
         self._list = column(STRETCH, margins=(XL, L, XL, L))
-        content = with_role(QWidget(), "clear")
-        content.setLayout(self._list)
-        self._scroller, self._rule = Scroller(content), rule()
+        self._scroller, self._rule = Scroller(self._list), rule()
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         footer = row(self.outlook, STRETCH, key_hint("Shift+Enter", "New line"), self.send)
         name = session.record.name

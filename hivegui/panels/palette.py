@@ -78,9 +78,12 @@ class CommandPalette(Picker):
         self._open_run = open_run
         self._sessions: dict[SessionHandle, Choice] = {}
         self.nothing.setText("Nothing matches.")
-        hosts.outline_changed.connect(self._take_outline)
-        hosts.session_changed.connect(self._take_session)
-        hosts.caught_up.connect(self._take_stock)
+        self.later(self._follow_hosts)
+
+    def _follow_hosts(self) -> None:
+        self._hosts.outline_changed.connect(self._take_outline)
+        self._hosts.session_changed.connect(self._take_session)
+        self._hosts.caught_up.connect(self._take_stock)
         self._take_stock()
 
     def _take_stock(self) -> None:

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QScrollBar, QWidget
+from PySide6.QtWidgets import QScrollBar
 
 from hivegui.actions.layouts import latin_key
 from hivegui.model.host import Host
@@ -13,7 +13,7 @@ from hivegui.parts.picker import STEPS, key_hint
 from hivegui.parts.scroller import Scroller
 from hivegui.parts.sheet import Sheet
 from hivegui.theme.tokens import LARGE_TEXT, L, M, S
-from hivegui.theme.widgets import BOLD, STRETCH, IconButton, Label, Nothing, column, row, rule, with_role
+from hivegui.theme.widgets import BOLD, STRETCH, IconButton, Label, Nothing, column, row, rule
 from wire.topics.permissions import AllowPermissions, DenyPermissions, Permission
 
 PAGES: dict[int, QScrollBar.SliderAction] = {
@@ -35,9 +35,7 @@ class PermissionsSheet(Sheet):
         self._lost_choice = False
         self._answered: set[tuple[Host, str]] = set()
         self._list = column(STRETCH, margins=(M, M, M, M))
-        content = with_role(QWidget(), "clear")
-        content.setLayout(self._list)
-        self._scroller = Scroller(content)
+        self._scroller = Scroller(self._list)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.nothing = Nothing(
             "shield-check", "No open requests", "When an agent asks for permission, you can answer it here."

@@ -14,7 +14,7 @@ from hivegui.parts.sheet import TitledSheet
 from hivegui.theme.keys import CAP_PX, caps_width, paint_caps
 from hivegui.theme.rows import ONE_LINE
 from hivegui.theme.tokens import SMALL_TEXT, XL, L, M, S
-from hivegui.theme.widgets import BOLD, STRETCH, Label, column, row, with_role
+from hivegui.theme.widgets import BOLD, STRETCH, Label, column, row
 
 COLUMN_PX, MAX_COLUMNS, GAP_PX = 390, 3, 6
 # An action's title, and its keys.
@@ -38,9 +38,7 @@ class ShortcutsSheet(TitledSheet):
                 if side == number
             )
             columns.addLayout(column(*blocks, STRETCH, gap=M + S), 1)
-        content = with_role(QWidget(), "clear")
-        content.setLayout(columns)
-        scroller = Scroller(content)
+        scroller = Scroller(columns)
         scroller.setAccessibleName("Shortcuts")
         super().__init__("All shortcuts", count * COLUMN_PX + 2 * XL, scroller)
         self.setFocusProxy(scroller)

@@ -56,9 +56,19 @@ class MarkdownView(QTextBrowser):
         theme.changed.connect(self._render)
 
     def show_markdown(self, source: str) -> None:
+        self.show_document(self.typeset(source))
+
+    def typeset(self, source: str) -> QTextDocument:
+        """Styled before it is shown, so that it is laid out once and with no image left to load."""
+        self._source = source
         cut = f"\n\nOnly the first {MAX_CHARACTERS:,} characters are shown." * (len(source) > MAX_CHARACTERS)
-        self._source = source[:MAX_CHARACTERS].removeprefix("\ufeff") + cut
-        self._render()
+        document = QTextDocument(self, undoRedoEnabled=False, documentMargin=XL, indentWidth=L + XS)
+        Typesetter(self._theme.palette).fill(document, source[:MAX_CHARACTERS].removeprefix("\ufeff") + cut)
+        return document
+
+    def show_document(self, document: QTextDocument) -> None:
+        self.document().deleteLater()
+        self.setDocument(document)
 
     def loadResource(self, kind: int, name: QUrl | str) -> None:
         return None
@@ -74,11 +84,7 @@ class MarkdownView(QTextBrowser):
                 open_in_browser(url)
 
     def _render(self) -> None:
-        # Styled before it is shown, so that it is laid out once and with no image left to load.
-        document = QTextDocument(self, undoRedoEnabled=False, documentMargin=XL, indentWidth=L + XS)
-        Typesetter(self._theme.palette).fill(document, self._source)
-        self.document().deleteLater()
-        self.setDocument(document)
+        self.show_markdown(self._source)
 
 
 class Typesetter:

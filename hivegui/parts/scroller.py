@@ -2,14 +2,18 @@
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QLayout, QScrollArea, QWidget
+
+from hivegui.theme.widgets import column, with_role
 
 
 class ScrollArea(QScrollArea):
-    def __init__(self, content: QWidget) -> None:
+    def __init__(self, content: QWidget | QLayout) -> None:
         super().__init__(widgetResizable=True)
-        self._content = content
-        self.setWidget(content)
+        self._content = with_role(QWidget(), "clear")
+        # While it is empty, or Qt would style and measure it all now, and again once it is in a window.
+        self.setWidget(self._content)
+        self._content.setLayout(content if isinstance(content, QLayout) else column(content))
 
     def showEvent(self, event: QShowEvent) -> None:
         # Qt loses a resize that the content gets while it is being shown, and its fields stay squeezed.
@@ -20,7 +24,7 @@ class ScrollArea(QScrollArea):
 class Scroller(ScrollArea):
     """As tall as its content while the window has room for that."""
 
-    def __init__(self, content: QWidget) -> None:
+    def __init__(self, content: QWidget | QLayout) -> None:
         super().__init__(content)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 

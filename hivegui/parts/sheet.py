@@ -1,6 +1,7 @@
 """Sheets: the window's own dialogs."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +13,8 @@ from hivegui.model.wording import sentence
 from hivegui.parts.scroller import Scroller
 from hivegui.theme.controls import tab_stops
 from hivegui.theme.tokens import LARGE_TEXT, XL, L, M, S
-from hivegui.theme.widgets import BOLD, STRETCH, IconButton, Label, Part, button, column, row, rule, with_role
+from hivegui.theme.widgets import BOLD, STRETCH, IconButton, Label, Part, button, column, row, rule
+from hivegui.workspace.turns import Turns
 from wire.errors import HiveError
 from wire.verbs import Result, Verb
 
@@ -41,7 +43,23 @@ class Sheet(QFrame):
         self.is_open = True
         # One that it shows, which then gets Copy and Find.
         self.terminal: TerminalView | None = None
+        self._steps: list[Callable[[], object]] = []
         self._waiting = False
+
+    def later(self, *steps: Callable[[], object]) -> None:
+        """For work that is too long for one turn. A sheet is not painted until its first steps are done."""
+        self._steps += steps
+        if self.parent() and self.updatesEnabled():
+            self._turns.start(self.completing())
+
+    def completing(self) -> Iterator[None]:
+        while self._steps and self.is_open:
+            self._steps.pop(0)()
+            yield
+
+    @functools.cached_property
+    def _turns(self) -> Turns:
+        return Turns(self)
 
     def submit(self) -> None:
         """What Enter does."""
@@ -109,9 +127,7 @@ class FormSheet(Sheet):
         cancel = button("Cancel", self.finished.emit)
         confirm = button(verb, self.submit, "danger" if is_risky else "primary")
         heading = Label(title, size_px=LARGE_TEXT, weight=BOLD, wrap=True)
-        form = with_role(QWidget(), "clear")
-        form.setLayout(column(heading, *fields, gap=M, margins=(FORM_PX, FORM_PX, FORM_PX, 0)))
-        scroller = Scroller(form)
+        scroller = Scroller(column(heading, *fields, gap=M, margins=(FORM_PX, FORM_PX, FORM_PX, 0)))
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         buttons = row(STRETCH, cancel, confirm)
         foot = column(self.error, buttons, gap=L, margins=(FORM_PX, L, FORM_PX, FORM_PX))

@@ -1,21 +1,28 @@
 """Where a window's sheets appear. One at a time sits on a scrim and holds the keyboard."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QRegion
+from collections.abc import Iterator
+
+from PySide6.QtCore import QCoreApplication, QEvent, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter, QPaintEvent, QPixmap, QRegion
 from PySide6.QtWidgets import QWidget
 
+from hivegui.parts.entrance import Entrance
+from hivegui.parts.floating import FloatingCard
 from hivegui.parts.sheet import Sheet
-from hivegui.parts.underlay import Underlay
+from hivegui.parts.underlay import Underlay, opaque_part
 from hivegui.theme.tokens import XL, L, S
 from hivegui.theme.widgets import STRETCH, column, row
+from hivegui.workspace.turns import Turns
 
 TOP_GAP_PX = 88
 # In a lower window the launcher needs all the room there is.
 LOW_PX = 500
+# Elsewhere Qt may clear a region before it is painted, or swap buffers.
+KEEP_PIXELS = ("xcb", "offscreen")
 
 
 class SheetLayer(QWidget):
-    """A sheet has the keyboard at once. The loop's next turn paints it, and the one after that the scrim.
+    """A sheet is styled, laid out and painted in a turn of the loop each, and its scrim is painted last.
 
     The scrim costs a paint of the whole window, which the sheet need not wait for.
     """
@@ -26,8 +33,9 @@ class SheetLayer(QWidget):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._underlay, self._has_scrim = Underlay(window), False
-        self._next_turn = QTimer(self, singleShot=True, interval=0)
-        self._next_turn.timeout.connect(self._enter)
+        self.entrance = Entrance(window)
+        self.entrance.ended.connect(self._reveal)
+        self._turns = Turns(self)
         # Before the next paint, but after a palette's choice has opened the next sheet on the same scrim.
         self._emptied.connect(self._leave, Qt.ConnectionType.QueuedConnection)
         self.sheet: Sheet | None = None
@@ -45,56 +53,82 @@ class SheetLayer(QWidget):
         self.open_over(sheet)
 
     def open_over(self, sheet: Sheet) -> None:
+        self.entrance.hurry()
         if self.sheet:
             self._beneath.append(self.sheet)
             if self.sheet.fills_window and not sheet.fills_window:
-                # It may have come back only this moment.
-                self._reveal(self.sheet)
                 self._layout.activate()
                 self._backdrop = self.grab()
         sheet.finished.connect(self._go_back)
         sheet.led_to.connect(self.open_over)
-        self._slot.insertWidget(1, sheet, 1000)
         self._show(sheet)
 
     def _show(self, sheet: Sheet) -> None:
         previous, self.sheet = self.sheet, sheet
-        is_new = self.isHidden()
-        if is_new:
+        if self.isHidden():
             self.setUpdatesEnabled(False)
         self.cover(self.window())
         self.show()
+        # Keys that are meant for the sheet must not reach a terminal's input method.
+        self.setFocus()
         # A toast from the sheet before stays in front.
-        if not previous:
-            self.raise_()
-            self._underlay.stackUnder(self)
-        sheet.show()
-        sheet.setFocus()
         if previous:
             previous.hide()
-        if not is_new:
-            self._reveal(sheet)
-        self._next_turn.start()
+        else:
+            self.raise_()
+            self._underlay.stackUnder(self)
+        self.entrance.start(self._bring_in(sheet))
 
-    def _reveal(self, sheet: Sheet) -> None:
+    def _bring_in(self, sheet: Sheet) -> Iterator[None]:
+        if sheet.parent() is not self:
+            sheet.hide()
+            sheet.setUpdatesEnabled(False)
+            self._slot.insertWidget(1, sheet, 1000)
+            sheet.ensurePolished()
+            yield
+        sheet.show()
+        yield
+        yield from sheet.completing()
+        sheet.setFocus()
+
+    def _reveal(self) -> None:
+        sheet = self.sheet
+        assert sheet
         self._underlay.follow(None if sheet.fills_window else sheet)
         # Unlike `setUpdatesEnabled`, this does not ask for a paint of all the layer.
         self.setAttribute(Qt.WidgetAttribute.WA_UpdatesDisabled, False)
         sheet.setUpdatesEnabled(True)
         if sheet.fills_window:
             self._dim()
+        else:
+            self._turns.start(self._dim_later(sheet))
 
-    def _enter(self) -> None:
-        if self.sheet and not self.sheet.updatesEnabled():
-            self._reveal(self.sheet)
-            self._next_turn.start()
-        elif self.sheet:
+    def _dim_later(self, sheet: Sheet) -> Iterator[None]:
+        if sheet is self.sheet:
             self._dim()
+        yield
 
     def _dim(self) -> None:
-        if not self._has_scrim:
+        if self.sheet and not self._has_scrim:
+            done = self._dim_in_place(self.sheet)
             self._has_scrim = True
-            self.update(QRegion(self.rect()) - self._underlay.area)
+            self.update(QRegion(self.rect()) - self._underlay.area - done)
+
+    def _dim_in_place(self, sheet: Sheet) -> QRegion:
+        """Darkens the pixels that the window has, which spares a paint of all that lies beneath."""
+        keeps_pixels = QGuiApplication.platformName() in KEEP_PIXELS and self.devicePixelRatioF().is_integer()
+        if sheet.fills_window or not keeps_pixels:
+            return QRegion()
+        QCoreApplication.sendPostedEvents(self.window(), QEvent.Type.UpdateRequest)
+        region = QRegion(self.rect()) - sheet.geometry()
+        for card in self.window().children():
+            if isinstance(card, FloatingCard) and card.isVisible():
+                region -= card.geometry()
+        self._has_scrim = True
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.repaint(region)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent, False)
+        return region
 
     def _leave(self) -> None:
         if not self.sheet:
@@ -109,6 +143,7 @@ class SheetLayer(QWidget):
         elif self.sheet and self._beneath:
             done = self.sheet
             self._show(self._beneath.pop())
+            self.entrance.hurry()
             _drop(done)
         else:
             self.dismiss()
@@ -141,6 +176,8 @@ class SheetLayer(QWidget):
             return
         with QPainter(self) as painter:
             colors, is_filled = self.palette(), (self.sheet or Sheet).fills_window
+            if self.sheet and self.sheet.isVisible() and is_filled:
+                painter.setClipRegion(event.region() - opaque_part(self.sheet))
             if self._backdrop:
                 painter.fillRect(event.rect(), colors.base())
                 painter.drawPixmap(0, 0, self._backdrop)
@@ -153,6 +190,7 @@ class SheetLayer(QWidget):
             self.dismiss()
 
     def _discard(self) -> None:
+        self.entrance.stop()
         self._underlay.follow(None)
         for sheet in filter(None, (self.sheet, *self._beneath)):
             _drop(sheet)

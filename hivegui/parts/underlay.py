@@ -1,12 +1,16 @@
 """An opaque patch under a sheet, so that Qt does not paint the terminals and the sidebar that it hides."""
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, QRect
 from PySide6.QtGui import QPalette, QRegion
 from PySide6.QtWidgets import QWidget
 
 from hivegui.theme.tokens import CARD_RADIUS
 
 PLACINGS = (QEvent.Type.Move, QEvent.Type.Resize)
+
+
+def opaque_part(sheet: QWidget) -> QRect:
+    return sheet.geometry().adjusted(0, CARD_RADIUS, 0, -CARD_RADIUS)
 
 
 class Underlay(QWidget):
@@ -38,4 +42,4 @@ class Underlay(QWidget):
 
     def _place(self) -> None:
         if self._sheet:
-            self.setGeometry(self._sheet.geometry().adjusted(0, CARD_RADIUS, 0, -CARD_RADIUS))
+            self.setGeometry(opaque_part(self._sheet))

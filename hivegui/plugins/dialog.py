@@ -13,7 +13,7 @@ from hivegui.parts.scroller import Scroller
 from hivegui.parts.sheet import FORM_PX, Sheet
 from hivegui.plugins.controls import breakable, field_control, title_of
 from hivegui.theme.tokens import LARGE_TEXT, SMALL_TEXT, XS, L, M
-from hivegui.theme.widgets import BOLD, MEDIUM, STRETCH, Glyph, Label, Part, button, column, row, with_role
+from hivegui.theme.widgets import BOLD, MEDIUM, STRETCH, Glyph, Label, Part, button, column, row
 from wire.topics.plugins import DialogAsked, Field, InvokePlugin, Value
 
 WIDTH_PX = 520
@@ -35,10 +35,7 @@ class DialogSheet(Sheet):
             column(maker, Label(breakable(dialog.title), size_px=LARGE_TEXT, weight=BOLD, wrap=True), gap=XS)
         ]
         parts += [Label(breakable(dialog.text), "muted", wrap=True)] if dialog.text else []
-        form = with_role(QWidget(), "clear")
-        form.setLayout(
-            column(*parts, *map(self._field, dialog.fields), gap=M, margins=(FORM_PX, FORM_PX, FORM_PX, 0))
-        )
+        form = column(*parts, *map(self._field, dialog.fields), gap=M, margins=(FORM_PX, FORM_PX, FORM_PX, 0))
         scroller = Scroller(form)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         cancel = button("Cancel" if dialog.buttons else "Close", self.finished.emit)

@@ -130,11 +130,20 @@ class PluginList(_Caller):
             self._list.removeWidget(gone := self.sections.pop(name))
             gone.hide()
             gone.deleteLater()
-        for place, (name, plugin) in enumerate(listed.items()):
-            if name not in self.sections:
-                self.sections[name] = Section(plugin, self._host, self._form)
-                self._list.insertWidget(place, self.sections[name])
-            self.sections[name].describe(plugin)
+        for name, plugin in listed.items():
+            if name in self.sections:
+                self.sections[name].describe(plugin)
+            else:
+                self._form.later(partial(self._add, name))
+
+    def _add(self, name: str) -> None:
+        if not isValid(self) or name in self.sections:
+            return
+        listed = {plugin.name: plugin for plugin in self._host.plugins.listed}
+        if name in listed:
+            self.sections[name] = section = Section(listed[name], self._host, self._form)
+            section.describe(listed[name])
+            self._list.insertWidget([each for each in listed if each in self.sections].index(name), section)
 
 
 class Section(_Caller):

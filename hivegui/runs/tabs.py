@@ -40,14 +40,25 @@ class TabbedSheet(Sheet):
         self.setLayout(layout := column(*head, self.error, rule(), self._body, self._foot, gap=0))
         layout.setStretchFactor(self._body, 1)
 
+    def _page(self, name: str) -> QWidget:
+        if name not in self.pages:
+            self.pages[name] = self._makers[name]()
+        return self.pages[name]
+
+    def show_tab_later(self, name: str) -> None:
+        self.later(
+            lambda: self._page(name),
+            lambda: self._page(name).setParent(self._body),
+            lambda: self.show_tab(name),
+        )
+
     def show_tab(self, name: str) -> None:
         """The keyboard goes along, unless the arrows are choosing among the tabs."""
         stays = self.tabs.isAncestorOf(self.window().focusWidget() or self) and not self.tabs.underMouse()
         before, self.tab = self.pages.get(self.tab), name
-        if name not in self.pages:
-            self.pages[name] = self._makers[name]()
-            self._slot.addWidget(self.pages[name])
-        page = self.pages[name]
+        page = self._page(name)
+        if self._slot.indexOf(page) < 0:
+            self._slot.addWidget(page)
         page.show()
         self.tabs.show_value(name)
         self.setFocusProxy(page)

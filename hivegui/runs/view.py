@@ -33,6 +33,7 @@ def open_run(context: Context, host: Host, run_id: int, to_lead: bool = False) -
         context.sheets.open(sheet := RunSheet(context, host, run_id))
         host.runs.seen.emit(RunHandle(host, run_id))
         if to_lead:
+            context.sheets.entrance.hurry()
             sheet.give_way_to_lead()
     else:
         context.toast.complain(f"there is no run {run_id}")

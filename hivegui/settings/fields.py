@@ -9,6 +9,7 @@ from shiboken6 import isValid
 
 from hivegui.model.preferences import Preferences
 from hivegui.parts.scroller import ScrollArea
+from hivegui.parts.sheet import Sheet
 from hivegui.theme.controls import ComboBox, Segmented, SpinBox, Switch
 from hivegui.theme.tokens import SMALL_TEXT, XL, L, M
 from hivegui.theme.widgets import MEDIUM, STRETCH, Label, Part, column, row, rule, with_role
@@ -33,8 +34,9 @@ class Form(QObject):
     changed = Signal()
     complained = Signal(str)
 
-    def __init__(self, preferences: Preferences, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, preferences: Preferences, sheet: Sheet) -> None:
+        super().__init__(sheet)
+        self.later = sheet.later
         self._preferences = preferences
         preferences.changed.connect(self.changed)
 
@@ -87,10 +89,8 @@ def caption(label: str, description: str) -> QBoxLayout:
 
 def scrolling(*parts: Part) -> QWidget:
     """A page of these parts, with a line between each two."""
-    content = with_role(QWidget(), "clear")
     ruled = [each for part in parts for each in (with_role(rule(), "hairline"), part)][1:]
-    content.setLayout(column(*ruled, STRETCH, gap=M, margins=(XL, L, XL, L)))
-    page = ScrollArea(content)
+    page = ScrollArea(column(*ruled, STRETCH, gap=M, margins=(XL, L, XL, L)))
     page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return page
 

@@ -37,20 +37,24 @@ class SettingsSheet(Sheet):
         self._list.chosen.connect(self.show_page)
         self._form.complained.connect(self.complain)
         self._preferences.error_changed.connect(self.complain)
-        self.show_page(title or PAGES[0].title)
+        first = title or PAGES[0].title
+        self.later(
+            lambda: self._page(first),
+            lambda: self._page(first).setParent(self._stack),
+            lambda: self.show_page(first),
+        )
 
     @property
     def page(self) -> QWidget | None:
         return self._stack.currentWidget()
 
     def show_page(self, title: str) -> None:
-        if title not in self._built:
-            build = next(page.build for page in PAGES if page.title == title)
-            self._built[title] = build(self._context, self._form)
-            self._stack.addWidget(self._built[title])
+        page = self._page(title)
+        if self._stack.indexOf(page) < 0:
+            self._stack.addWidget(page)
         self._list.show_value(title)
         self._list.buttons[title].setFocus()
-        self._stack.setCurrentWidget(self._built[title])
+        self._stack.setCurrentWidget(page)
         self.complain()
 
     def complain(self, error: str = "") -> None:
@@ -75,6 +79,12 @@ class SettingsSheet(Sheet):
     def focusInEvent(self, event: QFocusEvent) -> None:
         if first := next(tab_stops(self._list), None):
             first.setFocus()
+
+    def _page(self, title: str) -> QWidget:
+        if title not in self._built:
+            build = next(page.build for page in PAGES if page.title == title)
+            self._built[title] = build(self._context, self._form)
+        return self._built[title]
 
     def _lay_out(self) -> None:
         self._list.setLayout(column(*self._list.buttons.values(), gap=0))

@@ -38,14 +38,25 @@ class Driver:
     def press(self, *chords):
         for chord in chords:
             keys = QKeySequence(chord)[0]
-            QTest.keyClick(self._qapp.focusWidget(), keys.key(), keys.keyboardModifiers())
+            self._click(keys.key(), keys.keyboardModifiers())
 
     def type(self, text):
         for character in text:
-            QTest.keyClick(self._qapp.focusWidget(), Qt.Key.Key_Return if character == "\n" else character)
+            self._click(Qt.Key.Key_Return if character == "\n" else character)
+
+    def _click(self, *key):
+        self._let_sheet_in()
+        QTest.keyClick(self._qapp.focusWidget(), *key)
+        self._let_sheet_in()
+
+    def _let_sheet_in(self):
+        """As a real key does on its way through the window."""
+        for window in self.windows.all if self.windows else ():
+            window.sheets.entrance.hurry()
 
     def act(self, action_id):
         self.window.keymap.trigger(action_id)
+        self._let_sheet_in()
 
     def settle(self):
         """Waits until the window and the daemon have each taken in what the other has sent."""
@@ -68,6 +79,7 @@ class Driver:
 
     @property
     def sheet(self):
+        self._let_sheet_in()
         return self.window.sheets.sheet
 
     @property

@@ -1,5 +1,7 @@
 """The idea inbox in the window."""
 
+import functools
+
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
@@ -75,7 +77,7 @@ def test_an_idea_is_captured_counted_edited_finished_and_deleted(app, daemon):
 
 
 def test_older_ideas_are_searched_and_a_row_away(app, daemon, monkeypatch):
-    monkeypatch.setattr("hivegui.actions.ideas.Spot", lambda: Spot(rows=1))
+    monkeypatch.setattr("hivegui.ideas.inbox.Spot", functools.partial(Spot, rows=1))
     for text in ("old", "new"):
         daemon.call(AddIdea(text))
     app.open()

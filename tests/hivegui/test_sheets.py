@@ -1,6 +1,8 @@
 """How every sheet comes and goes."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 
@@ -35,3 +37,27 @@ def test_a_sheet_has_the_keys_at_once_and_leaves_no_stale_pixel(app, daemon):
     app.act("theme.dark" if window.palette().base().color().lightness() > 127 else "theme.light")
     app.until(lambda: window.styleSheet() != before)
     wait_for_corner(is_dimmed=True)
+
+
+def test_keys_reach_a_sheet_that_is_still_being_made(app, daemon):
+    session = daemon.shell()
+    window = app.open()
+    app.show(session)
+
+    def open_and_press(action, *keys, modifiers=Qt.KeyboardModifier.NoModifier):
+        # Not through the driver, which finishes the sheet first.
+        window.keymap.trigger(action)
+        assert not window.sheets.sheet.isVisible()
+        for key in keys:
+            QTest.keyClick(window.windowHandle(), key, modifiers)
+
+    open_and_press("settings.shortcuts", *"zoom")
+    assert app.sheet.page.query.text() == "zoom"
+    open_and_press("session.new", Qt.Key.Key_W, modifiers=Qt.KeyboardModifier.AltModifier)
+    assert app.sheet.place.tick.isChecked()
+    open_and_press("library.roles", Qt.Key.Key_Escape)
+    assert not app.sheet
+    for action in ("settings.plugins", "library.roles"):
+        window.keymap.trigger(action)
+        app.until(lambda: window.sheets.sheet.updatesEnabled() and window.sheets.sheet.isVisible())
+        app.until(lambda: on_screen(window) == window.grab().toImage())
