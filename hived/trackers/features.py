@@ -12,6 +12,7 @@ from hived.server.tasks import Delayed, start_task
 from hived.trackers.fanout import Fanouts
 from hived.trackers.files import Files
 from hived.trackers.lead import LEAD, LeadOrigin, open_with_lead
+from hived.trackers.orders import Orders
 from hived.trackers.origin import RowOrigin, open_fanout_ask, release_approved
 from hived.trackers.results import Results
 from hived.trackers.rows import FANOUT
@@ -38,7 +39,10 @@ class TrackerFeatures:
         runs.store.origins.update({FANOUT: origin, LEAD: LeadOrigin()})
         runs.store.on_change += [self._follow, release_approved, Results(runs.crew).follow]
         runs.starting.openers.append(open_with_lead)
-        self.handlers: tuple[object, ...] = (TrackerVerbs(files, runs), Fanouts(files, runs, origin, skills))
+        self.handlers: tuple[object, ...] = (
+            TrackerVerbs(files, runs, Orders(files)),
+            Fanouts(files, runs, origin, skills),
+        )
 
     def _follow(self, run: Run) -> None:
         if run.changes.tasks and FANOUT in run.row.terms:

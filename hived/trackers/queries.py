@@ -81,21 +81,29 @@ def in_order(
     db: Connection, name: str, order_by: str | None, descending: bool, holding: str
 ) -> Sequence[int]:
     table = tables.find(db, name)
-    order = [_folded(quoted(table.column(order_by)))] if order_by else []
-    direction = " DESC" * descending
     test, pattern = _holds(holding)
-    held = " OR ".join(f"{quoted(column)} {test}" for column in table.columns)
-    return _rowids(
-        db,
-        f"SELECT _rowid_ AS id FROM {table.sql} WHERE {held if holding else 1} "
-        f"ORDER BY {', '.join(each + direction for each in (*order, '_rowid_'))}",
-        {"pattern": pattern},
-    )
+    held = " OR ".join(f"{quoted(column)} {test}" for column in table.columns) if holding else 1
+    select = f"SELECT _rowid_ AS id FROM {table.sql} WHERE {held} {_ordering(table, order_by, descending)}"
+    return _rowids(db, select, {"pattern": pattern})
 
 
-def _folded(column: str) -> str:
-    """It sorts as NOCASE does, but SQLite's sorter has a quick way only for plain comparisons."""
-    return f"iif(typeof({column}) = 'text', lower({column}), {column})"
+def first_in_order(
+    db: Connection, name: str, order_by: str, descending: bool, count: int
+) -> tuple[Sequence[int], int]:
+    """With the number of all rows."""
+    table = tables.find(db, name)
+    (total,) = db.execute(f"SELECT count(*) FROM {table.sql}").fetchone()
+    select = f"SELECT _rowid_ AS id FROM {table.sql} {_ordering(table, order_by, descending)} LIMIT {count}"
+    return _rowids(db, select, {}), total
+
+
+def _ordering(table: Table, order_by: str | None, descending: bool) -> str:
+    keys = ["_rowid_"]
+    if order_by:
+        column = quoted(table.column(order_by))
+        # It sorts as NOCASE does, but SQLite's sorter has a quick way only for plain comparisons.
+        keys.insert(0, f"iif(typeof({column}) = 'text', lower({column}), {column})")
+    return "ORDER BY " + ", ".join(key + " DESC" * descending for key in keys)
 
 
 def _rowids(db: Connection, select: str, values: dict[str, str]) -> Sequence[int]:

@@ -1,9 +1,8 @@
 """The verbs that make, write and read trackers."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from hived.runs.features import RunFeatures
 from hived.runs.rows import TaskRow
@@ -11,6 +10,7 @@ from hived.server.connection import Connection
 from hived.server.dispatch import handles
 from hived.trackers import queries, tables
 from hived.trackers.files import Files, WouldWrite
+from hived.trackers.orders import Orders, View
 from hived.trackers.rows import FANOUT, fanned_runs, row_of, task_id
 from wire.errors import HiveError
 from wire.topics.projects import Project
@@ -27,14 +27,12 @@ from wire.topics.trackers import (
 )
 
 MAX_PAGE_ROWS = 1000
-ORDERS_KEPT = 4
 
 
 class TrackerVerbs(Struct):
     files: Files
     runs: RunFeatures
-    # The rowids of the views that were paged last, so that scrolling sorts and filters once.
-    _orders: dict[tuple[object, ...], Sequence[int]] = field(default_factory=dict)
+    orders: Orders
 
     @handles(CreateTracker)
     async def create(self, verb: CreateTracker, caller: Connection) -> Tracker:
@@ -78,14 +76,10 @@ class TrackerVerbs(Struct):
     @handles(GetTrackerPage)
     async def page(self, verb: GetTrackerPage, caller: Connection) -> Page:
         project = (await self._project(verb.project, caller)).id
-        view = (verb.name, verb.order_by, verb.descending, verb.holding)
-        key = (project, self.files.versions[project], *view)
-        if (order := self._orders.get(key)) is None:
-            order = await self.files.read(project, queries.in_order, *view)
-            self._orders = dict([*self._orders.items(), (key, order)][-ORDERS_KEPT:])
-        start = max(0, verb.offset)
-        rowids = order[start : start + min(max(0, verb.count), MAX_PAGE_ROWS)]
-        table, page = await self.files.read(project, queries.page_of, verb.name, rowids, len(order))
+        view = View(verb.name, verb.order_by, verb.descending, verb.holding)
+        count = min(max(0, verb.count), MAX_PAGE_ROWS)
+        rowids, total = await self.orders.stretch(project, view, max(0, verb.offset), count)
+        table, page = await self.files.read(project, queries.page_of, verb.name, rowids, total)
         page.tasks = {
             rowid: (task.ref, task.state)
             for run in fanned_runs(self.runs.store.by_id.values(), project)

@@ -125,7 +125,9 @@ def test_a_long_order_is_whole_and_ignores_case_as_sqlite_does(descending):
         db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 1000)
         way = " DESC" * descending
         wanted = db.execute(f"SELECT rowid FROM pets ORDER BY name COLLATE NOCASE{way}, rowid{way}")
-        assert list(queries.in_order(db, "pets", "name", descending, "")) == [rowid for (rowid,) in wanted]
+        order = queries.in_order(db, "pets", "name", descending, "")
+        assert list(order) == [rowid for (rowid,) in wanted]
+        assert queries.first_in_order(db, "pets", "name", descending, 3000) == (order[:3000], 30_000)
         assert db.getlimit(sqlite3.SQLITE_LIMIT_LENGTH) == 1000
 
 
@@ -135,6 +137,7 @@ def test_a_page_is_sorted_and_filtered_and_follows_changes(daemon):
     def rowids(**view):
         return daemon.call(GetTrackerPage(project, "pets", **view)).rowids
 
+    assert rowids(order_by="name", count=2) == [3, 1]
     assert rowids(order_by="name", offset=1, count=2) == [1, 4]
     assert (rowids(holding="%"), rowids(holding="éA")) == ([3], [2])
     assert rowids(holding="a", descending=True) == [4, 3, 2]
@@ -146,3 +149,4 @@ def test_a_page_is_sorted_and_filtered_and_follows_changes(daemon):
         ):
             pass
     assert rowids(holding="a", descending=True) == [4, 3, 2, 1]
+    assert rowids(order_by="name", count=2) == [1, 3]
