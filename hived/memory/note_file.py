@@ -155,13 +155,13 @@ class NoteFile:
             term + "*" * (len(term.strip('"')) >= SHORTEST_PREFIX and not self._is_held(term, shelves))
             for term in terms_of(query, or_filler=True)
         ]
-        return self._in_order(ranked(self._sqlite, terms, shelves, limit)[:limit])
+        return self._in_order(self._ranked(terms, shelves, limit)[:limit])
 
     def for_brief(self, project: str, run: int, role: str, about: str, told: set[str]) -> list[Note]:
         """The best matches, and then the run's notes. `told` names the tasks whose reports it has already."""
         shelves = self._shelves(project, Scope.ROLE, Scope.PROJECT, Scope.USER, REPORTS)
         matches: dict[str, Note] = {}
-        for found in ranked(self._sqlite, terms_of(about), shelves):
+        for found in self._ranked(terms_of(about), shelves):
             (note,) = self._in_order([found])
             is_repeat = any(note.text == other.text for other in matches.values())
             if note.role in (None, role) and not is_repeat and not (note.report and note.source in told):
@@ -176,6 +176,12 @@ class NoteFile:
             (run, project, RUN_NOTES),
         )
         return [*matches.values(), *self._in_order([note for (note,) in own])]
+
+    def _ranked(self, terms: list[str], shelves: list[int], at_least: int = 0) -> list[int]:
+        # Or each of its hundreds of queries would lock the file anew.
+        with self._sqlite as sqlite:
+            sqlite.execute("BEGIN")
+            return ranked(sqlite, terms, shelves, at_least)
 
     def _is_held(self, term: str, shelves: list[int]) -> bool:
         return any(holding(self._sqlite, term, shelf, 1) for shelf in shelves)

@@ -59,21 +59,32 @@ def ranked(
             followed.append((term, shelf, ids))
         counts[term] += length
     weights = {term: math.log(1 + last / count) for term, count in counts.items()}
-    scores: dict[int, defaultdict[int, float]] = {shelf: defaultdict(float) for shelf in shelves}
+    scores: dict[int, dict[int, float]] = {shelf: {} for shelf in shelves}
     for term, shelf, ids in followed:
-        weight, scored = weights[term], scores[shelf]
-        for note in ids:
-            scored[note] += weight
+        _add(scores[shelf], ids, weights[term])
     best: dict[int, float] = {}
     for shelf, scored in scores.items():
         if 1 < len(terms) == len(weights) <= FEW_TERMS:
             with_all = holding(sqlite, " ".join(terms), shelf, wanted)
             scored.update(dict.fromkeys(with_all, 2 * sum(weights.values())))
         # The sorts are stable, so of equals the first shelf's newest comes first.
-        highest = sorted(sorted(scored, reverse=True), key=scored.__getitem__, reverse=True)
-        best |= {note: scored[note] for note in highest[:wanted]}
+        best |= _highest(scored, wanted)
     sizes = dict(sqlite.execute(f"SELECT id, size FROM notes WHERE id IN ({', '.join(map(str, best))})"))
     return sorted(best, key=lambda note: best[note] / (1 + min(sizes[note] / LONG_NOTE, 1)), reverse=True)
+
+
+def _add(scored: dict[int, float], ids: list[int], weight: float) -> None:
+    """Most notes are met only once, and those take no step of Python's."""
+    more = dict.fromkeys(ids, weight)
+    for note in more.keys() & scored.keys():
+        more[note] += scored[note]
+    scored |= more
+
+
+def _highest(scored: dict[int, float], count: int) -> dict[int, float]:
+    lowest = min(sorted(scored.values())[-count:], default=0)
+    newest = sorted((note for note, score in scored.items() if score >= lowest), reverse=True)
+    return {note: scored[note] for note in sorted(newest, key=scored.__getitem__, reverse=True)[:count]}
 
 
 def _trails(

@@ -25,8 +25,9 @@ class Recall(Struct):
     skills: Skills
 
     async def for_brief(self, run: Run, task: TaskRow, role: str, own: Assignment) -> Recalled:
-        notes = await self._notes(run, task, role, own.prompt)
-        library = await self._library(run.row)
+        notes, library = await asyncio.gather(
+            self._notes(run, task, role, own.prompt), self._library(run.row)
+        )
         named = dict.fromkeys(name.lower() for name in (*run.role(role).skills, *task.skills))
         return Recalled(
             notes,
