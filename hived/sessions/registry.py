@@ -35,7 +35,7 @@ class Registry:
 
     def announced(self) -> list[sessions.Session]:
         """The records of `listed` that the next events will build on."""
-        return [self._announced[session.id] for session in self.listed() if session.id in self._announced]
+        return [record for session in self.listed() if (record := self._announced.get(session.row.id))]
 
     def find(self, reference: str, *, archived_first: bool = False) -> Session:
         session = self.by_id.get(reference)

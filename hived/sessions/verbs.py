@@ -134,9 +134,7 @@ class SessionVerbs:
 
     @handles(ListSessions)
     def list_all(self, verb: ListSessions, caller: Connection) -> list[sessions.Session]:
-        return [
-            session.record() for session in self._registry.listed() if verb.all or not session.row.archived
-        ]
+        return [record for record in self._registry.announced() if verb.all or not record.archived]
 
     @handles(ListJobs)
     async def list_jobs(self, verb: ListJobs, caller: Connection) -> list[str]:

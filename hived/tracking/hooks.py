@@ -88,7 +88,7 @@ class Hooks:
                     if not self._permissions.of(monitor.session.id):
                         monitor.machine.cue(Cue.CARRIED_ON, "", monotonic())
         monitor.reported_at, monitor.heard_hooks = monotonic(), True
-        monitor.look()
+        self._monitors.look_after_hook(monitor)
         if heard.forgot and monitor.session.row.run is not None:
             return OPENING
         allow = await answer if answer else None

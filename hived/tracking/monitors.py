@@ -20,6 +20,11 @@ class Monitors:
         lifecycle.on_start.append(self._start)
         lifecycle.on_end.append(self._stop)
 
+    def look_after_hook(self, monitor: Monitor) -> None:
+        monitor.look()
+        # The look may be put off, but what the hook has changed is known now.
+        self._registry.update(monitor.session)
+
     def _start(self, session: Session) -> None:
         monitor = self.by_id[session.id] = Monitor(session, self._catalogue, self._decided, self._rang)
         session.console.on_output, session.console.on_input = monitor.saw_output, monitor.saw_input
