@@ -37,6 +37,7 @@ class Alerts:
         self, registry: Registry, monitors: Monitors, lifecycle: Lifecycle, bus: Bus, config: Config
     ) -> None:
         self._registry = registry
+        self._lifecycle = lifecycle
         self._bus = bus
         self._config = config
         self._focus: dict[Connection, str] = {}
@@ -137,6 +138,9 @@ class Alerts:
 
     def _raise_pending(self) -> None:
         pending, self._pending = self._pending, {}
+        # Exits that the user asked for are no news, however long stopping takes.
+        if self._lifecycle.is_stopping:
+            return
         by_cause: dict[Cause, list[Session]] = {}
         for session, bell in pending.items():
             went_on = bell is None and session.state in (State.WORKING, State.STARTING)

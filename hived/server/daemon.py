@@ -250,7 +250,7 @@ async def _serve(paths: Paths, listener: Listener, on_ready: Callable[[], None])
     if stop_everything:
         with contextlib.suppress(HiveError):
             await lifecycle.end_all()
-    activities.save()
+    await activities.save()
     runs.store.flush()
     await database.save()
     await keeper.leave(quit=not keeper.holds_programs())

@@ -3,10 +3,15 @@
 import asyncio
 import contextlib
 import os
-from collections.abc import Awaitable, Callable, Coroutine
-from typing import Any
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable
+from time import monotonic
+from typing import Any, TypeVar
 
 from wire.system import exit_descriptor
+
+Item = TypeVar("Item")
+
+TURN_S = 0.001
 
 # The loop holds its tasks weakly.
 _running: set[asyncio.Task[Any]] = set()
@@ -31,6 +36,16 @@ async def wait_at_most(work: Awaitable[object], timeout_s: float | None) -> None
     with contextlib.suppress(TimeoutError):
         async with asyncio.timeout(timeout_s):
             await work
+
+
+async def in_turns(items: Iterable[Item]) -> AsyncIterator[Item]:
+    """Lets the loop do its other work whenever the items have had a turn's worth."""
+    began = monotonic()
+    for item in items:
+        if monotonic() - began > TURN_S:
+            await asyncio.sleep(0)
+            began = monotonic()
+        yield item
 
 
 def call_on_exit(pid: int, callback: Callable[[], object]) -> None:

@@ -91,9 +91,8 @@ class KeeperLink:
     def report_exits(self) -> None:
         """Reports the children that ended while no daemon ran, and watches those that the keeper cannot."""
         for key, held in list(self.held.items()):
-            if held.pid and not held.ended and (held.code is not None or not (held.own or held.is_running)):
-                held.ended = True
-                self.on_exit(key, held)
+            if held.pid and (held.code is not None or not (held.own or held.is_running)):
+                self._report_exit(key, held)
         orphans = any(held.pid and not (held.own or held.ended) for held in self.held.values())
         if self._orphan_timer:
             self._orphan_timer.cancel()
@@ -212,7 +211,12 @@ class KeeperLink:
             case "exited" if (held := self.held.get(key)) and held.pid == message["pid"]:
                 held.code = message["code"]
                 # Later, so that whoever awaits the spawn of this child goes first.
-                self._loop.call_soon(self.report_exits)
+                self._loop.call_soon(self._report_exit, key, held)
+
+    def _report_exit(self, key: str, held: Held) -> None:
+        if self.held.get(key) is held and not held.ended:
+            held.ended = True
+            self.on_exit(key, held)
 
     def _ping(self) -> None:
         self._loop.call_later(PING_S, self._ping)

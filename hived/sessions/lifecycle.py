@@ -5,7 +5,7 @@ import contextlib
 import resource
 import signal
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
 
 import psutil
 from msgspec.structs import replace
@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from hived.agents.launching import START_AFRESH
 from hived.server.connection import Connection
 from hived.server.names import one_line, printable
-from hived.server.tasks import start_task
+from hived.server.tasks import in_turns, start_task
 from hived.sessions.keeper_link import NO_DESCRIPTORS, Held, KeeperLink
 from hived.sessions.processes import end_processes, give_way
 from hived.sessions.programs import Programs
@@ -33,6 +33,7 @@ SHUTDOWN_CODES = {128 + signal.SIGHUP, 128 + signal.SIGKILL, 128 + signal.SIGTER
 SHUTDOWN_GRACE_S = 60.0
 TYPED_EXIT_S = 5.0
 EXIT_REPORT_S = 1.0
+SYNCS_AT_ONCE = 8
 
 # Turns a session from a transcript into a terminal or back, once the next program is known to be there.
 Handover = Callable[[], Awaitable[None]]
@@ -49,6 +50,7 @@ class Lifecycle:
     ) -> None:
         self.on_start: list[Callable[[Session], None]] = []
         self.on_end: list[Callable[[Session], None]] = []
+        self.is_stopping = False
         self._registry = registry
         self._keeper = keeper
         self._programs = programs
@@ -57,7 +59,7 @@ class Lifecycle:
         self._exits: dict[Session, asyncio.Event] = {}
         # Between two programs these are starting, and not exited.
         self._starting: set[Session] = set()
-        self._stopping = False
+        self._finishing = asyncio.Lock()
         keeper.on_exit = self._on_exit
         registry.on_forget.append(programs.forget)
 
@@ -87,7 +89,7 @@ class Lifecycle:
             if label:
                 await self.end([session])
                 await session.console.renew(f"{label} {time.strftime('%Y-%m-%d %H:%M')}")
-            if self._stopping:
+            if self.is_stopping:
                 raise HiveError("Hive is stopping; try again")
             session.status, row.conversation = program.status, program.conversation
             session.state = State.WORKING if row.agent == COMMAND else State.STARTING
@@ -129,14 +131,14 @@ class Lifecycle:
 
     async def end(self, sessions: Sequence[Session]) -> None:
         """Ends their programs and all that those started. It raises at the end if any are left."""
-        leaders = [s.program.pid for s in sessions if s.program and s.program.is_running]
+        leaders = {s.program.pid async for s in in_turns(sessions) if s.program and s.program.is_running}
         exits = [self._exits[session] for session in sessions if session in self._exits]
         left = await end_processes({session.id for session in sessions}, leaders)
         with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(EXIT_REPORT_S):
-                for exited in exits:
+            async for exited in in_turns(exits):
+                async with asyncio.timeout(EXIT_REPORT_S):
                     await exited.wait()
-        for session in sessions:
+        async for session in in_turns(sessions):
             self._let_go(session, session.row.exit_code)
             self._keeper.release(session.id)
         if left:
@@ -156,24 +158,28 @@ class Lifecycle:
 
     async def end_all(self) -> None:
         """Afterwards every session is there, with its history, as exited."""
-        self._stopping = True
+        self.is_stopping = True
         sessions = [session for session in self._registry.by_id.values() if not session.is_put_away]
         running = {session for session in sessions if session.program}
         try:
             await self.end(list(self._registry.by_id.values()))
         finally:
-            for session in sessions:
+            async for session in in_turns(sessions):
                 if session in running:
                     # The signal was ours, and no failure of the program.
                     session.row.exit_code = None
                 session.row.running = False
                 self._registry.update(session)
-            await asyncio.gather(*(session.console.recorder.sync() for session in sessions))
+            unsynced = iter(sessions)
+            await asyncio.gather(*(_sync_each(unsynced) for _ in range(SYNCS_AT_ONCE)))
 
     def _on_exit(self, key: str, program: Held) -> None:
         start_task(self._finish(key, program))
 
     async def _finish(self, key: str, program: Held) -> None:
+        # One in each turn of the loop, since hundreds may end together.
+        async with self._finishing:
+            await asyncio.sleep(0)
         session = self._registry.by_id.get(key)
         if not session or session.program is not program:
             return
@@ -207,3 +213,8 @@ class Lifecycle:
             listener(session)
         self._registry.update(session)
         self._exits.pop(session).set()
+
+
+async def _sync_each(sessions: Iterator[Session]) -> None:
+    for session in sessions:
+        await session.console.recorder.sync()

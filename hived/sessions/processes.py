@@ -8,11 +8,14 @@ from collections.abc import Collection
 
 import psutil
 
+from hived.server.tasks import in_turns
 from hived.sessions.process_table import Claims, children_by_parent
 
 # Each signal, and how long its targets then have.
 ESCALATION = ((signal.SIGHUP, 0.5), (signal.SIGTERM, 1.5), (signal.SIGKILL, 1.0), (signal.SIGKILL, 0.5))
 POLL_S = 0.005
+# Signals go out a few at a time, so that exits come no faster than the loop takes them.
+SIGNALS_AT_ONCE = 4
 BACKGROUND_NICENESS = 5
 
 _claims = Claims()
@@ -36,15 +39,14 @@ async def end_processes(session_ids: Collection[str], leaders: Collection[int]) 
         if not found:
             return []
         leaders = ()
-        await asyncio.to_thread(_signal, found, number)
         waiting = list(found)
+        for start in range(0, len(waiting), SIGNALS_AT_ONCE):
+            await asyncio.to_thread(_signal, waiting[start : start + SIGNALS_AT_ONCE], number)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(patience_s):
-                while waiting:
-                    if _is_alive(waiting[-1]):
+                async for process in in_turns(waiting):
+                    while _is_alive(process):
                         await asyncio.sleep(POLL_S)
-                    else:
-                        waiting.pop()
     return [describe(process) for process in found if _is_alive(process)]
 
 
@@ -52,7 +54,7 @@ async def processes_of(session_ids: Collection[str], leaders: Collection[int]) -
     return sorted(await asyncio.to_thread(_belonging_to, session_ids, leaders, set()), key=lambda p: p.pid)
 
 
-def _signal(processes: set[psutil.Process], number: int) -> None:
+def _signal(processes: list[psutil.Process], number: int) -> None:
     for process in processes:
         # psutil checks the start time first, so a reused pid is never signalled.
         with contextlib.suppress(psutil.Error):

@@ -24,7 +24,7 @@ from hived.server.config import Config
 from hived.server.connection import Connection
 from hived.server.dispatch import handles
 from hived.server.names import one_line
-from hived.server.tasks import Delayed
+from hived.server.tasks import Delayed, in_turns, start_task
 from hived.sessions.registry import Registry
 from hived.sessions.session import Session
 from hived.store.database import Database
@@ -78,7 +78,7 @@ class Activities:
         self._unannounced: set[str] = set()
         self._unsaved: set[str] = set()
         self._announce = Delayed(ANNOUNCE_S, self._announce_now)
-        self._save = Delayed(SAVE_S, self.save)
+        self._save = Delayed(SAVE_S, lambda: start_task(self.save()))
         bus.listen(self._follow)
         registry.on_forget.append(self._forget)
 
@@ -152,11 +152,11 @@ class Activities:
                     self._save.request()
         return self._of(session.id)
 
-    def save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, set()
-        for session_id in unsaved & self._by_id.keys():
+    async def save(self) -> None:
+        async for session_id in in_turns(list(self._unsaved)):
+            self._unsaved.discard(session_id)
             # Summaries quote commands, which is output of a kind.
-            if self._config.settings.terminal.save_output:
+            if session_id in self._by_id and self._config.settings.terminal.save_output:
                 self._database.put("activity", _Row(session_id, self._by_id[session_id]))
 
     def _of(self, session_id: str) -> Activity:

@@ -1,9 +1,12 @@
+import contextlib
+
 import pytest
 
 from tests.support.daemon import DEADLINE_S, is_alive, until
 from tests.support.standin import report
+from wire.errors import Disconnected
 from wire.topics.attention import Alert, Focus, Notify, OfferNotifications
-from wire.topics.daemon import GetStatus, Subscribe
+from wire.topics.daemon import GetStatus, Stop, Subscribe
 from wire.topics.terminal import Input
 
 
@@ -25,6 +28,20 @@ def finish_a_turn(agent, *signs):
     agent.report("working")
     agent.wait(state="working")
     agent.print("".join(signs) or report("done"))
+
+
+def test_a_slow_stop_ends_every_session_and_raises_no_alert(daemon, window):
+    sessions = [daemon.new("cat") for _ in range(10)]
+    # It holds the stop up for longer than alerts are gathered.
+    sessions += [
+        daemon.new("sh", "-c", "trap '' HUP; trap 'sleep 0.3; exit' TERM; echo ready; sleep 99 & wait")
+    ]
+    daemon.wait_for_text(sessions[-1].id, "ready")
+    window.call(Stop())
+    with contextlib.suppress(Disconnected):
+        while True:
+            assert not isinstance(window.receive(DEADLINE_S), Alert | Notify)
+    assert not any(is_alive(session.pid) for session in sessions)
 
 
 def test_one_event_gives_one_notification_and_the_session_in_focus_none(daemon, start, window):
