@@ -174,8 +174,8 @@ def faded(color: QColor, alpha: int) -> QColor:
 @functools.lru_cache(maxsize=1024)
 def _two_lines(title: str, width_px: int) -> tuple[str, ...]:
     metrics, text = QFontMetrics(font(TEXT, MEDIUM)), one_line(title)
-    if metrics.horizontalAdvance(text) <= width_px:
+    if (elided := metrics.elidedText(text, Qt.TextElideMode.ElideRight, width_px)) == text:
         return (text,)
-    fits = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width_px).removesuffix("…")
+    fits = elided.removesuffix("…")
     first = text[: len(fits) + 1].rpartition(" ")[0] or fits
     return first, metrics.elidedText(text[len(first) :].lstrip(), Qt.TextElideMode.ElideRight, width_px)
