@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -36,6 +37,8 @@ def pytest_collection_modifyitems(items):
         return [name.startswith(start) for start in LONG_FILES]
 
     items.sort(key=rank, reverse=True)
+    # Or each full collection would search all that the tests have imported.
+    gc.freeze()
 
 
 def scratch_hive():

@@ -15,7 +15,7 @@ def agents(app, hive):
 
     def start(*names):
         install(hive, "claude")
-        hive.run("start")
+        hive.start()
         started = [StandIn.start(hive, name) for name in names]
         app.open()
         app.wait_for_selection(names[0])
