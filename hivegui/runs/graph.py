@@ -144,7 +144,8 @@ class Graph(Cards):
         self._held = None
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, drawing, seen = self.theme.palette, self._drawing, [*map(self._under, event.region())]
+        palette, drawing = self.theme.palette, self._drawing
+        seen = [self._under(part) for part in event.region()]  # type: ignore[attr-defined]
         with QPainter(self) as painter:
             painter.fillRect(event.rect(), QColor(palette.sidebar))
             painter.setTransform(self._transform)
