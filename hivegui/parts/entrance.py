@@ -12,7 +12,7 @@ INPUT = (QEvent.Type.ShortcutOverride, QEvent.Type.KeyPress, QEvent.Type.MouseBu
 
 
 class Entrance(QObject):
-    """The window shows nothing half made, and a key or a click finds it all done."""
+    """A key or a click finds it all done."""
 
     ended = Signal()
 
@@ -20,11 +20,11 @@ class Entrance(QObject):
         super().__init__(window)
         self._window = window
         self._steps: Iterator[None] | None = None
-        self._is_stepping = False
+        self._is_stepping = self._holds_paints = False
         self._turns = Turns(self)
 
-    def start(self, steps: Iterator[None]) -> None:
-        self._steps = steps
+    def start(self, steps: Iterator[None], holds_paints: bool) -> None:
+        self._steps, self._holds_paints = steps, holds_paints
         for watched in self._watched():
             watched.installEventFilter(self)
         self._turns.start(self._stepping())
@@ -46,7 +46,7 @@ class Entrance(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in INPUT:
             self.hurry()
-        return watched is self._window and event.type() is QEvent.Type.UpdateRequest
+        return self._holds_paints and watched is self._window and event.type() is QEvent.Type.UpdateRequest
 
     def _watched(self) -> Iterator[QObject]:
         """The handle has each key before Qt looks for the widget with the keyboard."""

@@ -49,7 +49,7 @@ class Sheet(QFrame):
     def later(self, *steps: Callable[[], object]) -> None:
         """For work that is too long for one turn. A sheet is not painted until its first steps are done."""
         self._steps += steps
-        if self.parent() and self.updatesEnabled():
+        if self.is_open and self.parent() and self.updatesEnabled():
             self._turns.start(self.completing())
 
     def completing(self) -> Iterator[None]:

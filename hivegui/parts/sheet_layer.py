@@ -77,7 +77,8 @@ class SheetLayer(QWidget):
         else:
             self.raise_()
             self._underlay.stackUnder(self)
-        self.entrance.start(self._bring_in(sheet))
+        # The sheet before stays on the screen until this one can take its place.
+        self.entrance.start(self._bring_in(sheet), holds_paints=self.updatesEnabled())
 
     def _bring_in(self, sheet: Sheet) -> Iterator[None]:
         if sheet.parent() is not self:
@@ -133,6 +134,7 @@ class SheetLayer(QWidget):
     def _leave(self) -> None:
         if not self.sheet:
             self._has_scrim = False
+            self.setUpdatesEnabled(True)
             self.hide()
 
     def _go_back(self) -> None:
