@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 from hivegui.model.connection import Connection
 from hivegui.model.wording import sentence
 from hivegui.parts.scroller import Scroller
+from hivegui.parts.turns import Turns
 from hivegui.theme.controls import tab_stops
 from hivegui.theme.tokens import LARGE_TEXT, XL, L, M, S
 from hivegui.theme.widgets import BOLD, STRETCH, IconButton, Label, Part, button, column, row, rule
-from hivegui.workspace.turns import Turns
 from wire.errors import HiveError
 from wire.verbs import Result, Verb
 

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 from hivegui.parts.entrance import Entrance
 from hivegui.parts.floating import FloatingCard
 from hivegui.parts.sheet import Sheet
+from hivegui.parts.turns import Turns
 from hivegui.parts.underlay import Underlay, opaque_part
 from hivegui.theme.tokens import XL, L, S
 from hivegui.theme.widgets import STRETCH, column, row
-from hivegui.workspace.turns import Turns
 
 TOP_GAP_PX = 88
 # In a lower window the launcher needs all the room there is.

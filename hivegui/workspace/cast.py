@@ -11,10 +11,10 @@ from hivegui.model.host import SessionHandle
 from hivegui.model.hosts import Hosts
 from hivegui.model.tiling import Role
 from hivegui.panels.sidebar.pulses import Pulses
+from hivegui.parts.turns import Turns
 from hivegui.workspace.appearance import Appearance
 from hivegui.workspace.floor import Floor
 from hivegui.workspace.spares import surplus
-from hivegui.workspace.turns import Turns
 
 if TYPE_CHECKING:
     from hivegui.workspace.tile import Tile

@@ -251,10 +251,17 @@ def until(condition):
     """Returns once the condition holds and all that has changed is painted."""
     from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop
 
-    while not condition():
+    while not condition() or _is_opening_a_sheet():
         QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     QCoreApplication.processEvents()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+
+
+def _is_opening_a_sheet():
+    from PySide6.QtWidgets import QApplication
+
+    sheets = (window.sheets.sheet for window in QApplication.topLevelWidgets() if hasattr(window, "sheets"))
+    return any(sheet and not sheet.updatesEnabled() for sheet in sheets)
 
 
 def run_for(seconds):

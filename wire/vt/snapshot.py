@@ -54,7 +54,7 @@ def screen_length(snapshot: bytes | bytearray) -> int:
     end = _FIRST_RECORD
     while end + _RECORD.size <= len(snapshot):
         kind, length = _RECORD.unpack_from(snapshot, end)
-        end += _RECORD.size + length
+        end += _RECORD.size + int(length)
         if kind == _READY:
             return end
     return 0
