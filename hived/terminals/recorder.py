@@ -17,11 +17,10 @@ from wire.topics.sessions import Size
 from wire.vt.terminal import Terminal
 
 RETRY_S = 5.0
-# A checkpoint is due when a replay would have this much to do.
-MAX_SEGMENT_BYTES = 32 << 20
-MAX_PARSE_S = 0.5
+# A checkpoint is due when a replay would have this much to do. Making one can take half a second.
+MAX_SEGMENT_BYTES, MAX_PARSE_S = 32 << 20, 2.0
 # Below that, this much is worth one at rest, and after this long in a session that never rests.
-WORTHWHILE_LOAD = 1 / 32
+WORTHWHILE_BYTES, WORTHWHILE_PARSE_S = 1 << 20, 1 / 64
 MAX_SEGMENT_AGE_S = 300.0
 
 
@@ -96,6 +95,10 @@ class Recorder:
         """How much a replay would have to do. At 1 a checkpoint is due."""
         return max(self._pending_bytes / MAX_SEGMENT_BYTES, self._pending_parse_s / MAX_PARSE_S)
 
+    @property
+    def is_worth_checkpoint(self) -> bool:
+        return self._pending_bytes >= WORTHWHILE_BYTES or self._pending_parse_s >= WORTHWHILE_PARSE_S
+
     async def open(self, size: Size) -> Terminal:
         lines = self._disk.config.settings.terminal.scrollback_lines
         try:
@@ -108,7 +111,7 @@ class Recorder:
         if replayed.problem:
             self._report(replayed.problem)
         self._pending_bytes, self._pending_parse_s = replayed.replayed_bytes, replayed.spent_s
-        if self.load >= WORTHWHILE_LOAD:
+        if self.is_worth_checkpoint:
             # Or frequent restarts would put its checkpoint off for ever.
             self._segment_since -= MAX_SEGMENT_AGE_S
         self._journal.segment, self._journal.offset = replayed.segment, replayed.offset
@@ -136,7 +139,7 @@ class Recorder:
         self._pending_parse_s += parse_s
         self._disk.syncing.soon(self._sync)
         is_old = monotonic() - self._segment_since > MAX_SEGMENT_AGE_S
-        if self.load >= (WORTHWHILE_LOAD if is_old else 1):
+        if self.load >= 1 or (is_old and self.is_worth_checkpoint):
             self._ask_for_checkpoint()
 
     def follow_setting(self) -> None:

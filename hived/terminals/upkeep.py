@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from hived.server.garbage import return_freed_memory
 from hived.server.tasks import Delayed, start_task
-from hived.terminals.recorder import WORTHWHILE_LOAD, Disk
+from hived.terminals.recorder import Disk
 from wire.vt import snapshot
 from wire.vt.terminal import Terminal
 
@@ -91,7 +91,7 @@ class Upkeep:
             self._rest.request()
             if now - self._compressed_at > RESTLESS_S:
                 self._ask_to_compress()
-        elif self._console.recorder.load > WORTHWHILE_LOAD:
+        elif self._console.recorder.is_worth_checkpoint:
             self.ask_for_checkpoint()
         else:
             start_task(self._shrink(self._used_at))

@@ -8,7 +8,7 @@ from hived.server.bus import Bus
 from hived.server.notices import Notices
 from hived.store import records
 from hived.terminals.console import Console
-from hived.terminals.recorder import MAX_SEGMENT_BYTES, WORTHWHILE_LOAD, Disk, Recorder
+from hived.terminals.recorder import WORTHWHILE_BYTES, Disk, Recorder
 from hived.terminals.replay import replay
 from wire.colors import DARK
 from wire.settings import Settings
@@ -50,5 +50,5 @@ def test_a_long_replay_leads_to_a_checkpoint_though_the_session_never_rests(tmp_
         recorder.close()
         return bool(asks)
 
-    assert not asyncio.run(asks_after(b"x" * int(MAX_SEGMENT_BYTES * WORTHWHILE_LOAD)))
+    assert not asyncio.run(asks_after(b"x" * WORTHWHILE_BYTES))
     assert asyncio.run(asks_after(b"x"))
