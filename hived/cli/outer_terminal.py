@@ -6,12 +6,11 @@ import time
 from hived.cli.output import only_styled
 from wire.topics.sessions import Size
 from wire.vt import text
-from wire.vt.terminal import Terminal
+from wire.vt.terminal import SYNCHRONISED, Terminal
 
 # Cursor keys, keypad, mouse tracking and its formats, focus reports and bracketed paste.
 INPUT_MODES = (1, 66, 9, 1000, 1002, 1003, 1005, 1006, 1015, 1004, 2004)
 CURSOR_VISIBLE = 25
-SYNCHRONISED = 2026
 MAX_HOLD_S = 0.5
 
 ENTER = b"\x1b[?1049h\x1b[?7l\x1b[>0u"

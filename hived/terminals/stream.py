@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from hived.server.connection import Connection
 from hived.server.tasks import start_task
 from hived.terminals.flood import Flood
+from hived.terminals.glimpses import Glimpses
 from wire.protocol import encode
 from wire.topics.sessions import Size
 from wire.topics.terminal import Bookmarked, History, Output, Resized, Screen
@@ -43,7 +44,7 @@ class Stream:
         self._watchers: dict[Connection, _Watcher] = {}
         # Random, so that a position from another daemon never matches.
         self._position = secrets.randbits(60)
-        self._flood = Flood(console)
+        self._flood, self._glimpses = Flood(console), Glimpses(console)
 
     @property
     def is_watched(self) -> bool:
@@ -74,6 +75,7 @@ class Stream:
     def output(self, data: memoryview | bytes, unfinished: bytes) -> None:
         """`unfinished` is the start of the sequence that the data goes on with."""
         self._position += len(data)
+        self._glimpses.note_output(data)
         if not self._watchers:
             return
         floods = self._flood.begins_with(len(data), self._console.history_lines)
@@ -142,29 +144,26 @@ class Stream:
         async for _ in self._flood.moments():
             if not await self._is_ready(watcher):
                 return
-            async with self._console.exclusive() as terminal:
-                self._send_screen(
-                    watcher, await asyncio.to_thread(snapshot.encode_screen, terminal), terminal
-                )
+            self._send_screen(watcher, await self._glimpses.take(), self._console.history_lines)
         watcher.is_flooded = False
 
     async def _send_snapshot(self, watcher: _Watcher) -> None:
         async with self._console.exclusive() as terminal:
             screen, history = await asyncio.to_thread(_snapshot_in_two, terminal)
-            if self._send_screen(watcher, screen, terminal):
+            if self._send_screen(watcher, screen, terminal.scrollback.lines):
                 watcher.in_step, watcher.unsent_history = True, history
                 # Other sessions' screens go first, or together these could put the client behind again.
                 if len(history) <= SMALL_HISTORY_BYTES:
                     self._send_history(watcher)
 
-    def _send_screen(self, watcher: _Watcher, screen: bytes, terminal: Terminal) -> bool:
+    def _send_screen(self, watcher: _Watcher, screen: bytes, history_lines: int) -> bool:
         if not self._is_attached(watcher):
             return False
         session_id, send = self._console.session_id, watcher.client.send
         while watcher.missed_copies:
             # The replica that parses this is about to be replaced.
             send(encode(Output(session_id, request_for(watcher.missed_copies.popitem()[1]))))
-        send(encode(Screen(session_id, screen, self._position, terminal.scrollback.lines)))
+        send(encode(Screen(session_id, screen, self._position, history_lines)))
         return True
 
     def _send_history(self, watcher: _Watcher) -> None:

@@ -190,6 +190,26 @@ def test_a_flood_is_shown_in_glimpses_and_costs_neither_history_nor_a_copy(daemo
     assert text.history(replica.terminal) == daemon.capture(session, history=True)
 
 
+def test_a_glimpse_of_a_flood_never_shows_half_a_synchronised_update(daemon):
+    session = python(
+        daemon,
+        "import select\n"
+        "while not select.select([0], [], [], 0)[0]:\n"
+        "    say(b'\\x1b[?2026h' + b'\\rhalf ' * 5000 + b'\\rwhole\\x1b[?2026l')",
+    )
+    replica, glimpses = Replica(), []
+    with daemon.connect() as client:
+        client.call(Attach(session))
+        while len(glimpses) < 3:
+            message = client.receive(DEADLINE_S)
+            # Only a glimpse is followed by another screen, and not by its history.
+            if isinstance(message, Screen) and replica.terminal and replica.position is None:
+                glimpses.append(text.screen(replica.terminal).strip())
+            replica.apply(message)
+    daemon.call(Input(session, b"."))
+    assert glimpses == ["whole"] * 3
+
+
 def test_a_flooding_session_holds_up_no_other(daemon):
     flooding, other = daemon.new("yes").id, daemon.shell().id
     daemon.wait_for_text(flooding, "y")

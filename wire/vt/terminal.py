@@ -14,6 +14,8 @@ from wire.vt.scrollback import Scrollback
 
 # The longest escape sequence. It leaves room for 1 MB of text in an OSC 52.
 MAX_SEQUENCE_BYTES = 1_500_000
+# The mode that is set while a program draws a frame which must not be shown yet.
+SYNCHRONISED = 2026
 GRAPHEME_CLUSTERS = 2027
 
 _write = lib.ghostty_terminal_vt_write
