@@ -29,7 +29,9 @@ class SlowCalls:
             self._found.append((event, str(arguments[0]), traceback.format_stack(limit=6)))
 
 
-def test_everyday_work_starts_no_program_and_writes_no_file_on_it(app, daemon):
+def test_everyday_work_starts_no_program_and_writes_no_file_on_it(app, daemon, monkeypatch):
+    # In a fresh checkout, the first import of a sheet would write its bytecode.
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
     session, path = start_in_worktree(daemon, repository(daemon.work / "repo"), "work")
     write(path, {"new.py": "print(1)\n"})
     other = daemon.shell(name="other")
@@ -43,4 +45,4 @@ def test_everyday_work_starts_no_program_and_writes_no_file_on_it(app, daemon):
             app.act(action)
             app.settle()
             app.press("Esc")
-    assert [call for call in found if "__pycache__" not in call[1]] == []
+    assert found == []
