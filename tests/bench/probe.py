@@ -261,7 +261,7 @@ def _is_opening_a_sheet():
     from PySide6.QtWidgets import QApplication
 
     sheets = (window.sheets.sheet for window in QApplication.topLevelWidgets() if hasattr(window, "sheets"))
-    return any(sheet and not sheet.updatesEnabled() for sheet in sheets)
+    return any(sheet and not (sheet.isVisible() and sheet.updatesEnabled()) for sheet in sheets)
 
 
 def run_for(seconds):
